@@ -1,0 +1,1 @@
+"""Many prints: workers, Dask and result files."""

@@ -1,0 +1,1 @@
+"""Label tables, the SD4 and SOCOFing layouts, and folds."""

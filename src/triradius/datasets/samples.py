@@ -1,0 +1,22 @@
+"""One labelled print."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A row of a dataset. Labels are in the project's spelling; None means that the row does not say."""
+
+    path: Path
+    #: Which print in the file, from 0.
+    index: int = 0
+    label: str | None = None
+    second_label: str | None = None
+    sex: str | None = None
+    person: str | None = None
+    finger: int | None = None
+    finger_id: str | None = None
+    fold: int | None = None
+    #: The short name of the dataset that the row came from.
+    dataset: str = ""

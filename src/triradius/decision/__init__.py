@@ -1,0 +1,1 @@
+"""Screening, calibration and the rules that choose candidates."""

@@ -1,0 +1,1 @@
+"""Features, the model file and the bundled weights."""

@@ -1,0 +1,41 @@
+"""Features: what a network sees of a print. Training and inference both call `FeatureSpec.extract`.
+
+Each kind of feature is a module of this package with a function `extract(image, **parameters)` that
+screens the print and returns its `Features`. Stored models depend on these functions: to change what
+one computes, add a parameter or a kind.
+"""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from triradius.errors import ModelError
+from triradius.reading.prints import Print
+
+KINDS = ("field", "blocks", "grey", "texture")
+
+
+class Features(NamedTuple):
+    """A float32 array for the network, and the resolution that it was made at."""
+
+    array: np.ndarray
+    ppi: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class FeatureSpec:
+    """A kind of feature and its parameters, as a manifest names them."""
+
+    kind: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise ModelError(f"it uses features unknown to this release ({self.kind!r}); upgrade Triradius")
+
+    def extract(self, image: Print) -> Features:
+        """The features of a print; raises `Refusal` if it is unusable."""
+        features: Features = import_module(f"{__name__}.{self.kind}").extract(image, **self.parameters)
+        return features

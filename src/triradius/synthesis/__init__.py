@@ -1,0 +1,1 @@
+"""Synthetic prints with a known class, cores and deltas."""

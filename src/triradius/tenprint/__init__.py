@@ -1,0 +1,1 @@
+"""Ten fingers to Henry codes and indices."""

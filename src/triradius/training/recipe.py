@@ -1,0 +1,80 @@
+"""What every recipe provides. `train` and `evaluate --recipe` do the rest, the same way for each."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+import torch
+
+from triradius.datasets.samples import Sample
+from triradius.decision.calibration import Truth
+from triradius.decision.fuzzy import FuzzyRule
+from triradius.model.features import FeatureSpec
+from triradius.reading.prints import Print
+
+Prepared = TypeVar("Prepared")
+
+#: Called with the name of a stage, the steps done and the steps in all.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Example(Generic[Prepared]):
+    """One print, ready to train on. `truth` is in the recipe's classes, and empty if it has no label."""
+
+    sample: Sample
+    truth: Truth
+    prepared: Prepared
+
+
+@dataclass(frozen=True, slots=True)
+class Fitted:
+    """A trained network, ready to export."""
+
+    #: Maps a batch of features to one tensor for each of `outputs`.
+    network: torch.nn.Module
+    #: The features of any one print, to trace the network with.
+    example: np.ndarray
+    outputs: tuple[str, ...] = ("logits",)
+    #: The axes of `example` whose length differs from print to print.
+    free_axes: tuple[int, ...] = ()
+    #: Learning curves, by name.
+    history: dict[str, list[float]] = field(default_factory=dict)
+
+
+class Recipe(ABC, Generic[Prepared]):
+    """A way to train a model. Subclasses are frozen dataclasses whose fields are the settings."""
+
+    name: ClassVar[str]
+    classes: ClassVar[tuple[str, ...]]
+    #: Whether prints without a label are of use.
+    takes_unlabelled: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def features(self) -> FeatureSpec:
+        """What the network sees."""
+
+    @property
+    def fuzzy(self) -> FuzzyRule | None:
+        """The model's own decision rule; None for conformal sets."""
+        return None
+
+    @abstractmethod
+    def prepare(self, image: Print, rng: np.random.Generator) -> Prepared:
+        """What `fit` needs of one print, computed once for all folds. Raises `Refusal` if it is unusable."""
+
+    @abstractmethod
+    def fit(
+        self,
+        examples: Sequence[Example[Prepared]],
+        seed: int,
+        progress: Progress,
+        held_out: Sequence[Example[Prepared]] = (),
+    ) -> Fitted:
+        """Train on `examples`, the same way for the same seed. `held_out` is only for learning curves."""
+
+
+AnyRecipe = Recipe[Any]
