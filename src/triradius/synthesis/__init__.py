@@ -1,1 +1,5 @@
-"""Synthetic prints with a known class, cores and deltas."""
+"""Synthetic prints whose class, cores and deltas are known."""
+
+from triradius.synthesis.prints import SyntheticPrint, synthesize
+
+__all__ = ["SyntheticPrint", "synthesize"]

@@ -1,0 +1,34 @@
+"""Clearing ridges of noise by averaging along them."""
+
+import cv2
+import numpy as np
+
+
+class Streamlines:
+    """From every pixel, the path along its ridge: `steps` strides each way.
+
+    `cosine` and `sine` are those of the doubled angle at each pixel, to any common scale.
+    """
+
+    def __init__(self, cosine: np.ndarray, sine: np.ndarray, stride: float, steps: int) -> None:
+        angle = cv2.phase(cosine, sine) / 2
+        along_x, along_y = stride * np.cos(angle), stride * np.sin(angle)
+        rows, columns = np.indices(angle.shape, np.float32)
+        self._stops = []
+        for sign in 1, -1:
+            x, y, dx, dy = columns, rows, sign * along_x, sign * along_y
+            for _ in range(steps):
+                # The direction at the middle of a stride keeps the path on a curved ridge.
+                middle = x + dx / 2, y + dy / 2
+                new_x, new_y = (cv2.remap(a, *middle, cv2.INTER_NEAREST) for a in (along_x, along_y))
+                onward = np.copysign(np.float32(1), new_x * dx + new_y * dy)
+                dx, dy = onward * new_x, onward * new_y
+                x, y = x + dx, y + dy
+                self._stops.append((x, y))
+
+    def average(self, image: np.ndarray) -> np.ndarray:
+        """The mean of a float32 image over each pixel's path."""
+        total = image.copy()
+        for x, y in self._stops:
+            total += cv2.remap(image, x, y, cv2.INTER_LINEAR)
+        return total / (len(self._stops) + 1)

@@ -1,0 +1,65 @@
+"""A whole synthetic print."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from triradius.errors import UsageError
+from triradius.patterns import PATTERNS
+from triradius.synthesis.flow import random_flow
+from triradius.synthesis.growth import grow_ridges
+from triradius.synthesis.impression import impress, outline
+from triradius.synthesis.noise import smooth_noise
+
+SIDE = 512
+_GROWTH_SIDE = 256
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class SyntheticPrint:
+    """A 512×512 rolled print at 500 ppi, and the truth about it. Points are (x, y) in its pixels."""
+
+    pixels: np.ndarray
+    pattern: str
+    #: The upper core first, and the left delta first.
+    cores: tuple[Point, ...]
+    deltas: tuple[Point, ...]
+    #: The upper core, or where an arch bends most.
+    centre: Point
+    #: How far the finger is turned clockwise from upright, in radians.
+    angle: float
+    #: Pixels from one ridge to the next, above the pattern's base.
+    spacing: float
+
+
+def synthesize(pattern: str, rng: np.random.Generator, wear: float | None = None) -> SyntheticPrint:
+    """A new print of the class `pattern`. `wear` runs from 0 (clean) to 1 (poor), and is random if None."""
+    if pattern not in PATTERNS:
+        raise UsageError(f"There is no pattern {pattern!r}; choose from {', '.join(PATTERNS)}.")
+    flow = random_flow(pattern, rng)
+    angle = float(np.clip(rng.normal(0, 0.1), -0.25, 0.25))
+    turn = complex(np.exp(1j * angle))
+    height = -flow.centre.imag + rng.uniform(160, 270)
+    width = max([rng.uniform(165, 255), *(abs(delta.real) + rng.uniform(50, 75) for delta in flow.deltas)])
+    origin = complex(*(SIDE / 2 + rng.uniform(-20, 20, 2))) + turn * 1j * min(0.46 * height, 225)
+
+    shrink = SIDE / _GROWTH_SIDE
+    y, x = (np.indices((_GROWTH_SIDE, _GROWTH_SIDE), np.float32) + 0.5) * shrink - 0.5
+    places = (x + 1j * y - origin) / turn
+    orientation = flow.orientation(places) + angle + 0.035 * smooth_noise(rng, _GROWTH_SIDE, 7)
+    spacing = rng.uniform(8.2, 10.4)
+    widening = np.clip(1 + places.imag / 130, 0, 1)
+    wave = grow_ridges(orientation.astype(np.float32), spacing / shrink, widening, rng)
+    contact = outline(places, width, height, rng).astype(np.float32)
+    wave, contact = (cv2.resize(a, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC) for a in (wave, contact))
+    pixels = impress(wave, contact, rng.beta(1.6, 2.2) if wear is None else wear, rng)
+
+    def in_image(place: complex) -> Point:
+        point = origin + turn * place
+        return float(point.real), float(point.imag)
+
+    cores, deltas = tuple(map(in_image, flow.cores)), tuple(sorted(map(in_image, flow.deltas)))
+    return SyntheticPrint(pixels, pattern, cores, deltas, in_image(flow.centre), angle, spacing)
