@@ -4,6 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from triradius.ridges.resampling import STANDARD_PPI
+from triradius.ridges.spacing import ridge_spacing
+
+#: The median distance between an adult's ridges, in pixels at 500 ppi.
+TYPICAL_SPACING = 9.3
+
+#: How far, as a ratio, the ridges may stray from a tag before they overrule it.
+_TAG_TOLERANCE = 1.4
+#: Ridges this near to a usual scanner's resolution are taken to come from one.
+_USUAL_TOLERANCE = 1.28
+_USUAL = (500, 1000)
+#: Beyond this range an estimate says that the pattern is not made of ridges, not how it was scanned.
+_LOWEST, _HIGHEST = 150, 1500
+
 
 @dataclass(frozen=True, slots=True)
 class Scale:
@@ -16,4 +30,20 @@ class Scale:
 
 def find_scale(pixels: np.ndarray, ppi: float | None = None, given: bool = False) -> Scale:
     """Decide an image's resolution. `ppi` is its tag, or the caller's word if `given`."""
-    return Scale(ppi or 500, None)
+    spacing = ridge_spacing(pixels, TYPICAL_SPACING * (ppi or STANDARD_PPI) / STANDARD_PPI)
+    if ppi and given:
+        return Scale(ppi, spacing)
+    tag = ppi if ppi and _LOWEST <= ppi <= 2 * _HIGHEST else None
+    if spacing is None:
+        return Scale(tag or STANDARD_PPI, None)
+    estimate = STANDARD_PPI * spacing / TYPICAL_SPACING
+    if tag and _within(estimate, tag, _TAG_TOLERANCE):
+        return Scale(tag, spacing)
+    for usual in _USUAL:
+        if _within(estimate, usual, _USUAL_TOLERANCE):
+            return Scale(usual, spacing)
+    return Scale(min(max(round(estimate, -1), _LOWEST), _HIGHEST), spacing)
+
+
+def _within(first: float, second: float, ratio: float) -> bool:
+    return 1 / ratio <= first / second <= ratio

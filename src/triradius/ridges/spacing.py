@@ -1,0 +1,102 @@
+"""How far apart the ridges are, from the spectra of small patches."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import accumulate
+from math import log2
+
+import cv2
+import numpy as np
+
+_PATCH = 32
+#: The periods, in pixels, that a patch measures well. Each halving of the image reaches twice as far.
+_SHORTEST, _LONGEST = 2.6, 8.0
+_HALVINGS = 2
+#: The share of a patch's power that its peak must hold for the patch to count as ridges.
+_PEAKED = 0.2
+#: Patches cleaner than this weigh the same, or the fine, clean ridges of the fingertip would decide.
+_CLEAN = 0.5
+#: The weight of patches at the expected spacing that ends the search.
+_CONVINCING = 0.6
+#: Power below that of a wave of about one grey level is noise.
+_NOISE_POWER = 600.0
+_PATCHES_AT_ONCE = 512
+
+
+def ridge_spacing(pixels: np.ndarray, expected: float) -> float | None:
+    """The typical distance between ridges in pixels, from 2.6 to 32; None where nothing repeats.
+
+    `expected` only saves time: clear ridges of about that spacing end the search.
+    """
+    first = min(max(round(log2(expected / 4.6)), 0), _HALVINGS)
+    ridged = _measure(pixels, first)
+    agreeing = sum(weight for period, weight in ridged if abs(period / expected - 1) < 0.3)
+    if agreeing < max(_CONVINCING, sum(weight for _, weight in ridged) * 0.6):
+        ridged += [
+            patch for level in range(_HALVINGS + 1) if level != first for patch in _measure(pixels, level)
+        ]
+    if not ridged:
+        return None
+    ridged.sort()
+    running = list(accumulate(weight for _, weight in ridged))
+    median, _ = ridged[bisect(running, running[-1] / 2)]
+    near = [(period, weight) for period, weight in ridged if 0.65 < period / median < 1.55]
+    return sum(period * weight for period, weight in near) / sum(weight for _, weight in near)
+
+
+def _measure(pixels: np.ndarray, level: int) -> list[tuple[float, float]]:
+    """The period (in the image's pixels) and weight of each ridged patch, after `level` halvings."""
+    if min(pixels.shape) >> level < _PATCH:
+        return []
+    for _ in range(level):
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    rows, columns = (_patch_lines(length) for length in pixels.shape)
+    at_once = max(1, _PATCHES_AT_ONCE * _PATCH // len(columns)) * _PATCH
+    return [
+        (2**level / frequency, min(share, _CLEAN) - _PEAKED)
+        for start in range(0, len(rows), at_once)
+        for frequency, share in _peaks(pixels[rows[start : start + at_once]].take(columns, 1))
+        if share > _PEAKED and 1 / _LONGEST <= frequency <= 1 / _SHORTEST
+    ]
+
+
+@lru_cache(maxsize=64)
+def _patch_lines(length: int) -> np.ndarray:
+    """The rows or columns that the patches cover along one side: at least four patches, evenly spread."""
+    count = max(4, length // 72)
+    starts = ((np.arange(count) + 0.5) * ((length - _PATCH) / count)).astype(int)
+    return (starts[:, None] + np.arange(_PATCH)).ravel()
+
+
+def _peaks(mosaic: np.ndarray) -> Iterator[tuple[float, float]]:
+    """For each patch of a mosaic: the frequency of its strongest wave, and that wave's share of the power."""
+    across, down, radius, neighbours = _spectrum_tables()
+    patches = mosaic.reshape(-1, _PATCH, mosaic.shape[1]).transpose(1, 0, 2).astype(np.float32, order="C")
+    halfway = (patches.reshape(-1, _PATCH) @ across).view(np.complex64).reshape(_PATCH, -1)
+    spectra = np.abs(down @ halfway).reshape(len(down), -1, across.shape[1] // 2).transpose(1, 0, 2)
+    # Weighting by frequency keeps uneven ink from drowning the ridges.
+    power = np.square(spectra, order="C").reshape(len(spectra), -1) * radius
+    around = neighbours[power.argmax(1)]
+    peak = power[np.arange(len(power))[:, None], around]
+    total = peak.sum(1) + 1e-6
+    frequency = (peak * radius[around]).sum(1) / total
+    return zip(frequency.tolist(), (total / (power.sum(1) + _NOISE_POWER)).tolist(), strict=True)
+
+
+@cache
+def _spectrum_tables() -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """A windowed Fourier transform as two matrices, with each bin's frequency and 3×3 neighbours.
+
+    For patches this small, two matrix products are several times quicker than an FFT.
+    """
+    # This window confines a patch's mean to the bins beside zero, which get no weight.
+    along, window = np.arange(_PATCH), np.hanning(_PATCH + 1)[:-1]
+    fx, fy = np.arange(-1, 15) / _PATCH, np.arange(-14, 15) / _PATCH
+    across = (window[:, None] * np.exp(-2j * np.pi * np.outer(along, fx))).astype(np.complex64)
+    down = (window * np.exp(-2j * np.pi * np.outer(fy, along))).astype(np.complex64)
+    radius = np.hypot(fx, fy[:, None]).astype(np.float32)
+    radius[radius < 1.5 / _PATCH] = 0
+    bins = np.pad(np.arange(radius.size).reshape(radius.shape)[1:-1, 1:-1], 1, mode="edge").ravel()
+    steps = (np.arange(-1, 2)[:, None] * len(fx) + np.arange(-1, 2)).ravel()
+    return across.view(np.float32), down, radius.ravel(), bins[:, None] + steps

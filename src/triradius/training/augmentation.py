@@ -1,0 +1,75 @@
+"""Batched changes to orientation fields (prints, 2, rows, columns), in PyTorch.
+
+A *view* is a grid of points (rows, columns, 2) as (x, y) offsets, in cells, from a place on a field.
+Random draws come from PyTorch's global generator, which a recipe seeds.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+def uniform(count: int, low: float, high: float) -> Tensor:
+    return torch.rand(count) * (high - low) + low
+
+
+def chance(count: int, probability: float) -> Tensor:
+    return torch.rand(count) < probability
+
+
+def square_view(offsets: Tensor) -> Tensor:
+    """The view that takes `offsets` along both axes."""
+    return torch.stack(torch.meshgrid(offsets, offsets, indexing="xy"), -1)
+
+
+def turn(x: Tensor, y: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
+    """The vector (x, y), turned by the angle of (cos, sin)."""
+    return x * cos - y * sin, x * sin + y * cos
+
+
+def sample_view(fields: Tensor, view: Tensor, centres: Tensor, turns: Tensor) -> Tensor:
+    """Each field as seen through a view at `centres` (prints, 2), turned by `turns` (prints, 2).
+
+    `turns` holds (cos, sin) of the view's angle. `view` is one for all prints, or one for each.
+    The vectors come back in the view's own axes, and are zero beyond the field.
+    """
+    cos, sin = turns[:, 0, None, None], turns[:, 1, None, None]
+    x, y = turn(view[..., 0], view[..., 1], cos, sin)
+    x = (2 * x + (2 * centres[:, 0, None, None] + 1)) / fields.shape[3] - 1
+    y = (2 * y + (2 * centres[:, 1, None, None] + 1)) / fields.shape[2] - 1
+    seen = functional.grid_sample(fields, torch.stack([x, y], -1), align_corners=False)
+    return torch.stack(turn(seen[:, 0], seen[:, 1], cos * cos - sin * sin, -2 * cos * sin), 1)
+
+
+def as_turns(angles: Tensor) -> Tensor:
+    return torch.stack([angles.cos(), angles.sin()], 1)
+
+
+def smooth_noise(count: int, channels: int, knots: int, size: int) -> Tensor:
+    """(count, channels, size, size): normal noise on a coarse grid of knots, interpolated between them."""
+    coarse = torch.randn(count, channels, knots, knots)
+    spread = functional.interpolate(torch.eye(knots)[None], size, mode="linear", align_corners=True)[0]
+    return spread.T @ coarse @ spread
+
+
+def distort(view: Tensor, count: int, scale: float, warp: float) -> Tensor:
+    """`count` copies of a square view, each stretched (by about `scale`, as a share) and smoothly warped
+    (by about `warp` cells), as skin is."""
+    stretch = (torch.randn(count, 1, 1, 1) * scale + torch.randn(count, 1, 1, 2) * scale / 2).exp()
+    return view * stretch + warp * smooth_noise(count, 2, 5, len(view)).permute(0, 2, 3, 1)
+
+
+def mirror_fields(fields: Tensor, which: Tensor) -> Tensor:
+    """The fields, with those marked in `which` flipped left to right."""
+    flipped = fields.flip(3) * fields.new_tensor([1, -1])[:, None, None]
+    return torch.where(which[:, None, None, None], flipped, fields)
+
+
+def wear(fields: Tensor, strength: float = 1.0) -> Tensor:
+    """Square fields as a poorer print would give them: weaker, with patches lost to noise."""
+    count, _, size, _ = fields.shape
+    severity = strength * torch.rand(count, 1, 1, 1) ** 2
+    lost = (smooth_noise(count, 1, 9, size) * 1.5 + 2.2 * severity - 2.0).clamp(0, 1)
+    noise = smooth_noise(count, 2, size * 2 // 3, size)
+    gain = uniform(count, 0.8, 1.15)[:, None, None, None]
+    return gain * fields * (1 - lost) + noise * (0.1 * severity + 0.25 * lost)
