@@ -1,0 +1,129 @@
+"""The arguments and options that several verbs share. Name each parameter as its comment shows."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from triradius.batch.formats import Format
+from triradius.decision.fuzzy import FuzzyRule
+
+
+def _check_ppi(ppi: float | None) -> float | None:
+    if ppi is not None and not (math.isfinite(ppi) and 50 <= ppi <= 10_000):
+        raise typer.BadParameter("give pixels per inch from 50 to 10000, such as 500.")
+    return ppi
+
+
+def _parse_fuzzy(text: str) -> FuzzyRule:
+    try:
+        return FuzzyRule(*map(float, text.split(",")))
+    except (TypeError, ValueError):
+        raise typer.BadParameter(
+            "give one or two thresholds from 0 to 1, such as 0.75 or 0.75,0.9."
+        ) from None
+
+
+# paths: Paths. They stay strings, since a row names its file just as it was given.
+Paths = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="PATH...", help="Files, folders (searched in full), or - for one path a line on stdin."
+    ),
+]
+
+# data: Data
+Data = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="DATA...",
+        help="A label table or its folder, class-named subfolders, or SD4 or SOCOFing as released.",
+    ),
+]
+
+# model: ModelFile = None
+ModelFile = Annotated[
+    Path | None, typer.Option("--model", metavar="FILE", help="A model file, instead of the bundled one.")
+]
+
+# classes: Classes = None
+Classes = Annotated[
+    int | None,
+    typer.Option(
+        "--classes",
+        metavar="5|4|3",
+        help="4 merges the arches; 3 also merges the loops.  [default: the model's own]",
+    ),
+]
+
+# ppi: Ppi = None
+Ppi = Annotated[
+    float | None,
+    typer.Option(
+        "--ppi",
+        metavar="N",
+        callback=_check_ppi,
+        help="The resolution of every image.  [default: from its tag and its ridges]",
+    ),
+]
+
+# mirrored: Mirrored = False
+Mirrored = Annotated[bool, typer.Option("--mirrored", help="The images are mirror images of the prints.")]
+
+# error_rate: ErrorRate = None
+ErrorRate = Annotated[
+    float | None,
+    typer.Option(
+        "--error-rate",
+        metavar="X",
+        help="The share of each class's prints whose candidates may miss.  [default: 0.02]",
+    ),
+]
+
+# fuzzy: Fuzzy = None
+Fuzzy = Annotated[
+    FuzzyRule | None,
+    typer.Option(
+        "--fuzzy",
+        metavar="SECOND[,THIRD]",
+        parser=_parse_fuzzy,
+        help="Instead of an error rate: add a second candidate when the top probability is under SECOND, "
+        "and a third when the top two sum to less than THIRD.",
+    ),
+]
+
+# format: RowFormat = None
+RowFormat = Annotated[
+    Format | None,
+    typer.Option(
+        "--format",
+        case_sensitive=False,
+        help="How to write rows.  [default: by the suffix of --output, else table]",
+    ),
+]
+
+# output: Output = None
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", readable=False, help="Write rows to a .csv, .jsonl or .txt file."
+    ),
+]
+
+# overwrite: Overwrite = False
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace the output if it exists, once the new one is whole.")
+]
+
+# jobs: Jobs = None
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", metavar="N", min=1, help="Worker processes.  [default: one a core]"),
+]
+
+# seed: Seed = 0
+Seed = Annotated[
+    int,
+    typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="The same seed gives the same result."),
+]
