@@ -20,3 +20,5 @@ class Sample:
     fold: int | None = None
     #: The short name of the dataset that the row came from.
     dataset: str = ""
+    #: Set with the fold: samples with one number are of one person or finger, or copies of one image.
+    group: int | None = None

@@ -1,29 +1,152 @@
 """Files and bytes to `Print`: the only place that knows about files' quirks."""
 
-import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
+import cv2
 import numpy as np
-import wsq  # noqa: F401
-from PIL import Image
 
+from triradius.errors import UsageError
+from triradius.reading import formats
+from triradius.reading.faults import MAX_BYTES, Fault, check_size
+from triradius.reading.pixels import to_grey
 from triradius.reading.prints import Print, Source, Unreadable
+from triradius.reading.records import Picture, Record, broken
+from triradius.reading.resolution import check_ppi
+
+__all__ = ["amputated_fingers", "check_ppi", "read_print", "read_prints"]
+
+_FOLDER = (
+    "This is a folder, which could not be read as a print. Check that you may list it, or name its files."
+)
 
 
 def read_prints(
-    source: Source, *, ppi: float | None = None, mirrored: bool = False
+    source: Source,
+    *,
+    ppi: float | None = None,
+    mirrored: bool = False,
+    wanted: Callable[[int, int | None], bool] | None = None,
 ) -> Iterator[Print | Unreadable]:
-    """Every print in a source, in order; at least one item, and no exception for a bad file."""
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    """Every print in a source, in order; at least one item, and no exception for a bad file.
+
+    `wanted` is asked with each print's index and finger position; those that it declines are never decoded.
+    """
+    check_ppi(ppi)
+    name = os.fsdecode(source) if isinstance(source, str | os.PathLike) else None
+    for index, record in enumerate(_records(source)):
+        if wanted is None or wanted(index, record.finger):
+            yield _read(record, name, index, ppi, mirrored)
+
+
+def read_print(
+    source: Source, index: int = 0, *, ppi: float | None = None, mirrored: bool = False
+) -> Print | Unreadable:
+    """The print at `index` in a source."""
+    check_ppi(ppi)
+    name = os.fsdecode(source) if isinstance(source, str | os.PathLike) else None
+    for place, record in enumerate(_records(source)):
+        if place == index or isinstance(record, _Rest):
+            return _read(record, name, index, ppi, mirrored)
+    return Unreadable("missing", f"The file has no print at index {index}. Indexes start at 0.", name, index)
+
+
+def amputated_fingers(path: str | os.PathLike[str]) -> frozenset[int]:
+    """The finger positions that an ANSI/NIST or ISO record marks as amputated; none for any other file."""
+    found: set[int] = set()
+    with suppress(Fault):
+        data = _file_bytes(path)
+        if (name := formats.format_of(data)) in formats.TRANSACTIONS:
+            found.update(formats.reader(name).amputated(data))
+    return frozenset(found)
+
+
+class _Rest(Record):
+    """Stands for all the records that a fault in the file as a whole has lost."""
+
+
+def _records(source: Source) -> Iterator[Record]:
+    """At least one record."""
+    found = False
     try:
-        if isinstance(source, np.ndarray):
-            source = Image.fromarray(source)
-        elif not isinstance(source, Image.Image):
-            source = Image.open(io.BytesIO(source) if isinstance(source, bytes) else source)
-        pixels = np.asarray(source.convert("L"))
-    except Exception:
-        yield Unreadable("damaged", "The file could not be read.", name)
-        return
-    tag = source.info.get("dpi", (None,))[0]
-    yield Print(pixels[:, ::-1].copy() if mirrored else pixels, name, 0, ppi or tag, bool(ppi), mirrored)
+        for record in _open(source):
+            found = True
+            yield record
+    except UsageError:
+        raise
+    except Exception as error:
+        fault = _as_fault(error)
+        yield _Rest(broken(fault.reason, message=fault.message).decode)
+    else:
+        if not found:
+            yield broken("no_prints")
+
+
+def _open(source: Source) -> Iterator[Record]:
+    if isinstance(source, np.ndarray):
+        return iter([Record(lambda: Picture(to_grey(source)))])
+    if isinstance(source, str | os.PathLike):
+        return formats.records(_file_bytes(source))
+    if isinstance(source, bytes | bytearray | memoryview):
+        if len(source) > MAX_BYTES:
+            raise Fault("too_large")
+        return formats.records(bytes(source))
+    from triradius.reading import pillow
+
+    if isinstance(source, pillow.Image.Image):
+        return iter([Record(lambda: pillow.picture(source))])
+    raise UsageError(f"Pass a path, bytes, an array or a Pillow image, not {type(source).__name__}.")
+
+
+def _file_bytes(path: str | os.PathLike[str]) -> bytes:
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123
+            start = file.peek()
+            if formats.format_of(start) is None:
+                return start
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise Fault("too_large")
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise Fault("missing") from error
+    except OSError as error:
+        if os.path.isdir(path):  # noqa: PTH112
+            raise Fault("unreadable", _FOLDER) from error
+        raise Fault("unreadable") from error
+
+
+def _read(
+    record: Record, name: str | None, index: int, ppi: float | None, mirrored: bool
+) -> Print | Unreadable:
+    tag, stretch = None, (1.0, 1.0)
+    try:
+        pixels, resolution = record.decode()
+        if resolution and ppi is None:
+            tag = max(resolution)
+            if min(resolution) < 0.98 * tag:
+                stretch = (tag / resolution[0], tag / resolution[1])
+                size = (round(pixels.shape[1] * stretch[0]), round(pixels.shape[0] * stretch[1]))
+                check_size(*size)
+                pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
+    except Exception as error:
+        fault = _as_fault(error)
+        return Unreadable(fault.reason, fault.message, name, index, finger=record.finger)
+    return Print(
+        cv2.flip(pixels, 1) if mirrored else pixels,
+        name,
+        index,
+        ppi=tag if ppi is None else float(ppi),
+        ppi_given=ppi is not None,
+        mirrored=bool(mirrored),
+        finger=record.finger,
+        impression=record.impression,
+        stretch=stretch,
+    )
+
+
+def _as_fault(error: Exception) -> Fault:
+    """Decoders raise anything, down to a bare `Exception`, and their messages may quote the file."""
+    if isinstance(error, Fault):
+        return error
+    return Fault("too_large" if isinstance(error, MemoryError) else "damaged")

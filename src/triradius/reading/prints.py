@@ -26,6 +26,8 @@ class Print:
     #: The ANSI/NIST finger position and impression type.
     finger: int | None = None
     impression: int | None = None
+    #: How much the file's columns and rows were stretched to make its pixels square.
+    stretch: tuple[float, float] = (1.0, 1.0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,12 @@
+"""PNG."""
+
+from collections.abc import Iterator
+
+from PIL.PngImagePlugin import PngImageFile
+
+from triradius.reading.pillow import one_record
+from triradius.reading.records import Record
+
+
+def records(data: bytes) -> Iterator[Record]:
+    return one_record(PngImageFile, data)

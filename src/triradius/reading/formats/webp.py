@@ -1,0 +1,12 @@
+"""WebP, of which the first frame is read."""
+
+from collections.abc import Iterator
+
+from PIL.WebPImagePlugin import WebPImageFile
+
+from triradius.reading.pillow import one_record
+from triradius.reading.records import Record
+
+
+def records(data: bytes) -> Iterator[Record]:
+    return one_record(WebPImageFile, data)
