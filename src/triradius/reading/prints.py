@@ -2,12 +2,15 @@
 
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
-from PIL import Image
+
+if TYPE_CHECKING:  # Pillow is imported only for the files that need it.
+    from PIL.Image import Image
 
 #: Anything that holds prints: a path, a file's bytes, an array of pixels or a Pillow image.
-Source = str | os.PathLike[str] | bytes | np.ndarray | Image.Image
+Source: TypeAlias = Union[str, os.PathLike[str], bytes, np.ndarray, "Image"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
