@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from triradius.ridges.flow import even_contrast
+
 
 class Streamlines:
     """From every pixel, the path along its ridge: `steps` strides each way.
@@ -32,3 +34,16 @@ class Streamlines:
         for x, y in self._stops:
             total += cv2.remap(image, x, y, cv2.INTER_LINEAR)
         return total / (len(self._stops) + 1)
+
+
+def enhance(pixels: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """The ridges of a 500 ppi image as a clean wave: near 1 on dark ridges, −1 between, 0 where unreadable.
+
+    `directions` holds exp(2iθ) for each pixel.
+    """
+    streamlines = Streamlines(*cv2.split(directions[..., None].view(np.float32)), 3.5, 2)
+    wave = -even_contrast(cv2.GaussianBlur(pixels, (5, 5), 1.1), 9)
+    for _ in range(2):
+        wave = cv2.GaussianBlur(streamlines.average(wave), (5, 5), 1.1)
+        wave = 1.25 * (wave - cv2.blur(wave, (9, 9)))
+    return wave
