@@ -1,6 +1,7 @@
 """Label tables, the SD4 and SOCOFing layouts, and folds."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,7 +36,11 @@ def load_dataset(path: str | os.PathLike[str]) -> list[Sample]:
 
 def find_table(folder: Path) -> Path | None:
     """A folder's labels.csv, in any letter case."""
-    return min(folder.glob("".join(f"[{c}{c.upper()}]" for c in TABLE_NAME)), default=None)
+    if (folder / TABLE_NAME).is_file():
+        return folder / TABLE_NAME
+    with suppress(OSError), os.scandir(folder) as entries:
+        return min((folder / e.name for e in entries if e.name.lower() == TABLE_NAME), default=None)
+    return None
 
 
 def read_sample(sample: Sample, *, ppi: float | None = None, mirrored: bool = False) -> Print | Unreadable:

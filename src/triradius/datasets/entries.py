@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from triradius.datasets.spellings import (
@@ -40,12 +40,9 @@ class Entry:
 
 def read_entries(table: Path) -> list[Entry]:
     """Every row of a label table; raises `DataError` with the line of a cell that makes no sense."""
-    return entries_of(read_table(table))
-
-
-def entries_of(rows: list[Row]) -> list[Entry]:
+    rows = read_table(table)
     r_is_radial = _r_is_radial(rows)
-    listing = cache(_listing)
+    locate = locator()
     entries = []
     for row in rows:
         finger = _finger(row)
@@ -54,7 +51,7 @@ def entries_of(rows: list[Row]) -> list[Entry]:
         entries.append(
             Entry(
                 row,
-                _locate(row, listing),
+                locate(row),
                 _whole_number(row, "index"),
                 None if labelled_sex else _label(row, "label", finger, r_is_radial),
                 _label(row, "second_label", finger, r_is_radial),
@@ -66,6 +63,11 @@ def entries_of(rows: list[Row]) -> list[Entry]:
             )
         )
     return entries
+
+
+def locator() -> Callable[[Row], Path | None]:
+    """A function from a row to the file that it names, which lists no folder twice."""
+    return partial(_locate, listing=cache(_listing))
 
 
 def _r_is_radial(rows: list[Row]) -> bool:

@@ -2,10 +2,12 @@
 
 import csv
 import io
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from triradius.datasets.cells import protect, restore
@@ -14,7 +16,7 @@ from triradius.errors import DataError
 from triradius.files import replacing
 
 TABLE_NAME = "labels.csv"
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
 
 #: Each column's headings, the best first, without case, spaces and punctuation.
 _HEADINGS = {
@@ -29,7 +31,10 @@ _HEADINGS = {
     "fold": ("fold",),
 }
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 30
+#: The header is sought among this many rows, and characters.
+_HEADER_WITHIN, _HEAD = 30, 1 << 16
+#: A last line, which ends up inside a cell if a quote was left open.
+_END = "\uffff"
 #: What R, pandas, databases and spreadsheets write for no value.
 _NO_VALUE = frozenset({"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N"})
 
@@ -49,38 +54,25 @@ class Row:
 def read_table(path: Path) -> list[Row]:
     """The rows under a table's header, whatever its separator, title rows and blank rows.
 
-    A column that the project does not know keeps its own heading, in lower case.
+    A column that the project does not know keeps its own heading, in lower case. The JSON Lines that
+    `classify` writes are read as the same rows as its CSV.
     """
+    return list(iter_table(path))
+
+
+def iter_table(path: Path) -> Iterator[Row]:
+    """The rows of `read_table`, one at a time."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            text = file.read()
+            head = file.readlines(_HEAD)
+            if head and head[0].startswith("{"):
+                yield from _json_rows(path, chain(head, file))
+            else:
+                yield from _csv_rows(path, chain(head, file), *_find_header(path, head))
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise DataError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    separator, place = _find_header(path, text)
-    lines = islice(_lines(path, text, separator), place, None)
-    header_line, headings = next(lines)
-    columns = _columns(headings, Row(path, header_line, {}))
-    rows = []
-    for line, cells in lines:
-        row = Row(
-            path,
-            line,
-            {
-                name: restore(cell)
-                for name, cell in zip(columns, cells, strict=False)
-                if cell not in _NO_VALUE
-            },
-        )
-        if any(cells[len(columns) :]):
-            raise row.error(
-                f"there are more cells than headings. Put quotes around any that holds {separator!r}."
-            )
-        row.cells.pop("", None)
-        if row.cells and cells != headings:  # Tables that were joined repeat their header.
-            rows.append(row)
-    return rows
 
 
 def write_table(path: Path, rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:
@@ -100,29 +92,59 @@ def table_text(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> 
     return text.getvalue()
 
 
-def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _csv_rows(path: Path, text: Iterable[str], separator: str, place: int) -> Iterator[Row]:
+    lines = islice(_lines(path, text, separator), place, None)
+    header_line, headings = next(lines)
+    columns = _columns(headings, Row(path, header_line, {}))
+    for line, cells in lines:
+        named = zip(columns, cells, strict=False)
+        row = Row(path, line, {name: restore(cell) for name, cell in named if name and cell not in _NO_VALUE})
+        if any(cells[len(columns) :]):
+            raise row.error(f"there are more cells than headings. Quote any cell that holds {separator!r}.")
+        if row.cells and cells != headings:  # Tables that were joined repeat their header.
+            yield row
+
+
+def _json_rows(path: Path, text: Iterable[str]) -> Iterator[Row]:
+    for line, json_text in enumerate(text, 1):
+        if not json_text.strip():
+            continue
+        try:
+            values = json.loads(json_text)
+            values |= {f"p_{name}": p for name, p in (values.pop("probabilities", None) or {}).items()}
+            values["candidates"] = " ".join(values.get("candidates") or ())
+        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+            raise Row(path, line, {}).error("this is not a row of JSON Lines. Export it again.") from error
+        named = zip(_columns(list(values), Row(path, line, {})), values.values(), strict=True)
+        yield Row(path, line, {name: str(value) for name, value in named if value not in (None, "")})
+
+
+def _lines(path: Path, text: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """The line number and trimmed cells of each row that is not blank."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(chain(text, [_END]), delimiter=separator, skipinitialspace=True)
+    line = 1
     try:
         for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                yield reader.line_num, cells
+            if cells and cells[-1] != _END and cells[-1].endswith(_END):
+                raise Row(path, line, {}).error("a quotation mark is never closed. Close or remove it.")
+            if cells != [_END] and any(cells := [cell.strip() for cell in cells]):
+                yield line, cells
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise DataError(f"{path}, line {reader.line_num}: this is not a CSV table ({error}).") from error
+        raise Row(path, line, {}).error(f"this is not CSV ({error}). Look for an unclosed quote.") from error
 
 
-def _find_header(path: Path, text: str) -> tuple[str, int]:
+def _find_header(path: Path, head: list[str]) -> tuple[str, int]:
     """The separator and the row that give the most known headings."""
     known = {heading for headings in _HEADINGS.values() for heading in headings}
     best, found = 0, None
     for separator in _SEPARATORS:
-        for place, (_, cells) in enumerate(islice(_lines(path, text[:65536], separator), _HEADER_WITHIN)):
-            if (score := len(known.intersection(map(squash, cells)))) > best:
-                best, found = score, (separator, place)
+        with suppress(DataError):  # Quotes make sense only with the right separator.
+            for place, (_, cells) in enumerate(islice(_lines(path, head, separator), _HEADER_WITHIN)):
+                if (score := len(known.intersection(map(squash, cells)))) > best:
+                    best, found = score, (separator, place)
     if found is None:
-        raise DataError(
-            f"{path} has no header. Its first row should name the columns, such as file,label,person."
-        )
+        raise DataError(f"{path} has no header. Its first row should name the columns, such as file,label.")
     return found
 
 
