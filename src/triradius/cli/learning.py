@@ -1,0 +1,150 @@
+"""What `train`, `evaluate` and `calibrate` share: their options, their checks and their messages."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from triradius.batch.rows import check_replaceable
+from triradius.cli.console import counted, say
+from triradius.decision.conformal import DEFAULT_ERROR_RATE, prints_needed
+from triradius.errors import UsageError
+from triradius.files import check_writable, replacing
+from triradius.training.recipes import RECIPES
+
+if TYPE_CHECKING:
+    from triradius.evaluation.trials import Failure
+    from triradius.model.model import Model
+    from triradius.training.corpus import Corpus
+    from triradius.training.pipeline import CrossValidation
+
+RECIPE_HELP = f"One of {', '.join(RECIPES)}."
+_FAILURES_NAMED = 20
+
+AlsoTrain = Annotated[
+    list[Path] | None,
+    typer.Option("--also-train", metavar="DATA", help="Data that trains but is not scored. Repeat for more."),
+]
+Unlabelled = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--unlabelled",
+        metavar="PATH",
+        help="Prints without labels, for a recipe that can use them. Repeat for more.",
+    ),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Change a setting of the recipe, such as epochs=10. Repeat for more; `--set help` lists them.",
+    ),
+]
+KeepFolds = Annotated[
+    Path | None,
+    typer.Option(
+        "--keep-folds", metavar="FOLDER", help="Keep the fold models there, as fold-1.onnx and so on."
+    ),
+]
+Name = Annotated[
+    str | None,
+    typer.Option(
+        "--name", metavar="NAME", help="The model's name in every row.  [default: the recipe's or model's]"
+    ),
+]
+ModelOutput = Annotated[
+    Path, typer.Option("--output", "-o", metavar="FILE", readable=False, help="The model file to write.")
+]
+
+
+def settings_in(pairs: Sequence[str] | None) -> dict[str, str]:
+    """NAME=VALUE pairs by name."""
+    return dict(pair.partition("=")[::2] for pair in pairs or ())
+
+
+def check_outputs(outputs: Sequence[Path | None], overwrite: bool) -> None:
+    """Refuse, before any long work, outputs that cannot be written or would replace something."""
+    paths = [path for path in outputs if path is not None]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise UsageError(f"Two outputs are both {paths[-1]}; give each its own name.")
+    for path in paths:
+        check_writable(path)
+        check_replaceable(path, overwrite)
+
+
+def check_fold_folder(folder: Path | None, overwrite: bool) -> None:
+    from triradius.evaluation.trials import FOLD_FILES
+
+    if folder is None:
+        return
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file; --keep-folds takes a folder.")
+    check_outputs(
+        [*folder.glob(FOLD_FILES)] or [folder / "fold-1.onnx" if folder.is_dir() else folder], overwrite
+    )
+
+
+def write_folds(folder: Path | None, validation: "CrossValidation") -> None:
+    """Write each fold's model, and remove those of an earlier run, which would be scored with them."""
+    from triradius.evaluation.trials import FOLD_FILES
+
+    if folder is None:
+        return
+    folder.mkdir(exist_ok=True)
+    paths = {folder / FOLD_FILES.replace("*", str(fold)): trial for fold, trial in validation.folds.items()}
+    for path, trial in paths.items():
+        write(path, trial.model.data)
+    for stale in set(folder.glob(FOLD_FILES)) - set(paths):
+        stale.unlink()
+    say(f"Wrote {counted(len(paths), 'fold model')} to {folder}.")
+
+
+def write(path: Path, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def say_unreadable(failures: "Sequence[Failure]") -> None:
+    for source, message in failures[:_FAILURES_NAMED]:
+        say(f"Left out {source}: {message}")
+    if len(failures) > _FAILURES_NAMED:
+        say(f"Left out {len(failures) - _FAILURES_NAMED:,} more that could not be read.")
+
+
+def say_corpus(corpus: "Corpus") -> None:
+    """What is about to be trained on, and what is not."""
+    roles = Counter(entry.role for entry in corpus.entries)
+    refused = Counter(entry.prepared.reason for entry in corpus.entries if not entry.usable)
+    if corpus.left_out:
+        say(f"Left out {counted(corpus.left_out, 'print')} without a label.")
+    if corpus.moved:
+        say(f"Moved {counted(corpus.moved, 'print')} to another fold, to keep copies of an image together.")
+    if refused:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in refused.most_common())
+        say(f"The recipe cannot train on {counted(refused.total(), 'print')}: {reasons}.")
+    if roles["anonymous"]:
+        say(
+            "No table says whose "
+            f"{counted(roles['anonymous'], 'unlabelled print')} are, so they are kept from "
+            "the fold models and reach the final one alone."
+        )
+    say(
+        f"Training on {counted(len(corpus.entries) - refused.total(), 'print')}; "
+        f"{roles['scored']:,} are scored, in {len(corpus.folds)} folds."
+    )
+
+
+def say_thin_classes(model: "Model") -> None:
+    """Name the classes with too few calibration prints to vouch for the default error rate."""
+    needed = prints_needed(DEFAULT_ERROR_RATE)
+    scores = model.manifest.calibration.scores[len(model.classes)]
+    if thin := [f"{name} has {own.count}" for name, own in scores.items() if own.count < needed]:
+        say(
+            "Warning: too few calibration prints for an error rate of "
+            f"{DEFAULT_ERROR_RATE:g} within each class, "
+            f"which takes {needed} a class: {', '.join(thin)}. Those classes are listed as candidates more "
+            "often, and the rate holds only over all prints."
+        )

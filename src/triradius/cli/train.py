@@ -1,0 +1,61 @@
+"""triradius train"""
+
+from typing import Annotated
+
+import typer
+
+from triradius.cli import learning
+from triradius.cli.console import progress, say
+from triradius.cli.learning import AlsoTrain, KeepFolds, ModelOutput, Name, Settings, Unlabelled
+from triradius.cli.options import Data, Jobs, Mirrored, Overwrite, Ppi, Seed
+from triradius.training.recipes import load_recipe
+
+
+def command(
+    data: Data,
+    output: ModelOutput,
+    recipe: Annotated[str, typer.Option("--recipe", metavar="NAME", help=learning.RECIPE_HELP)] = "default",
+    also_train: AlsoTrain = None,
+    unlabelled: Unlabelled = None,
+    settings: Settings = None,
+    seed: Seed = 0,
+    name: Name = None,
+    keep_folds: KeepFolds = None,
+    overwrite: Overwrite = False,
+    ppi: Ppi = None,
+    mirrored: Mirrored = False,
+    jobs: Jobs = None,
+) -> int:
+    """Train a model from labelled prints.
+
+    One model a fold gives the cross-validated figures and the calibration; the model that is written is
+    trained on everything.
+    """
+    learning.check_outputs([output], overwrite)
+    learning.check_fold_folder(keep_folds, overwrite)
+    chosen = load_recipe(recipe, learning.settings_in(settings))
+    from triradius.render.evaluation_text import summary_text
+    from triradius.training.corpus import gather
+    from triradius.training.pipeline import train
+
+    with progress() as report:
+        corpus = gather(
+            chosen,
+            data,
+            also_train=also_train or (),
+            unlabelled=unlabelled or (),
+            seed=seed,
+            ppi=ppi,
+            mirrored=mirrored,
+            jobs=jobs,
+            progress=report,
+            on_unreadable=learning.say_unreadable,
+        )
+        learning.say_corpus(corpus)
+        training = train(chosen, corpus, name=name, jobs=jobs, progress=report, notify=say)
+    learning.write(output, training.model.data)
+    learning.write_folds(keep_folds, training.cross_validation)
+    print(summary_text(training.evaluation), flush=True)
+    learning.say_thin_classes(training.model)
+    say(f"Wrote {training.model.id} to {output}.")
+    return int(bool(training.evaluation["unreadable"]))

@@ -1,0 +1,46 @@
+"""An evaluation as plain text for a terminal or a log."""
+
+import textwrap
+
+from triradius.batch.formats import printable
+from triradius.evaluation.assessment import Evaluation
+from triradius.render.figures import (
+    cautions_of,
+    class_table,
+    columns_of,
+    scope_of,
+    spoken,
+    summary_of,
+    title_of,
+)
+
+_WIDTH = 80
+
+
+def summary_text(evaluation: Evaluation) -> str:
+    """The main figures, then the finest scheme's classes and confusion matrix, then any cautions."""
+    blocks = [
+        printable(title_of(evaluation)) + "\n" + textwrap.fill(scope_of(evaluation), _WIDTH),
+        _table(summary_of(evaluation), numbers_right=False)
+        + "\nIn brackets: 95% intervals, by resampling people.",
+    ]
+    figures = next(iter(columns_of(evaluation).values()))
+    if "confusion" in figures:
+        confusion = figures["confusion"]
+        rows = zip(confusion["rows"], confusion["first_label"], strict=True)
+        header = ["First label \\ answer", *map(spoken, confusion["columns"])]
+        blocks.append(_table(class_table(figures)))
+        blocks.append(_table([header, *([spoken(name), *map(str, counts)] for name, counts in rows)]))
+    blocks += [
+        textwrap.fill(f"Warning: {caution}", _WIDTH, break_on_hyphens=False)
+        for caution in cautions_of(evaluation)
+    ]
+    return "\n\n".join(blocks)
+
+
+def _table(rows: list[list[str]], numbers_right: bool = True) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    align = str.rjust if numbers_right else str.ljust
+    return "\n".join(
+        "  ".join([name.ljust(first), *map(align, cells, widths)]).rstrip() for name, *cells in rows
+    )

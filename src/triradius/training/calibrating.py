@@ -1,0 +1,97 @@
+"""Fitting a model's confidence and candidate sets to prints that it was not trained on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from triradius.decision.calibration import fit_calibration
+from triradius.decision.conformal import DEFAULT_ERROR_RATE, prints_needed
+from triradius.decision.person import fit_pooling
+from triradius.errors import DataError
+from triradius.evaluation.assessment import count_seen
+from triradius.evaluation.exposure import record
+from triradius.evaluation.trials import (
+    Data,
+    Failure,
+    Observation,
+    Progress,
+    Reading,
+    Trial,
+    ignore,
+    run_trials,
+    samples_in,
+)
+from triradius.evaluation.truth import check_labels, label_column, truth_of
+from triradius.model.manifest import Manifest
+from triradius.model.model import Model, load_model
+from triradius.patterns import SEXES
+from triradius.training.export import with_manifest
+
+#: Fewer prints than this say next to nothing about a temperature.
+FEWEST_PRINTS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Recalibration:
+    """A model with a new calibration, and what its user should know about the prints behind it."""
+
+    model: Model
+    refused: int
+    unreadable: list[Failure]
+    #: The images and people that the network was trained on, and the prints that this touches.
+    seen: dict[str, int]
+
+
+def calibrate(
+    data: Data,
+    model: Model | None = None,
+    *,
+    name: str | None = None,
+    ppi: float | None = None,
+    mirrored: bool = False,
+    jobs: int | None = None,
+    progress: Progress = ignore,
+) -> Recalibration:
+    """Refit the calibration of `model` (by default the bundled one) to the labelled prints in `data`."""
+    model = model or load_model()
+    samples = [sample for sample in samples_in(data) if truth_of(sample, model.classes)]
+    if not samples:
+        raise DataError(
+            f"Calibration needs labelled prints: the data has no {label_column(model.classes)} column."
+        )
+    check_labels(samples, model.classes)
+    # The calibration that is being replaced no longer counts as something that the model has seen.
+    training = {key: value for key, value in model.manifest.training.items() if key != "calibration"}
+    manifest = replace(model.manifest, name=name or model.manifest.name, training=training)
+    bare = Model(with_manifest(model.data, manifest))
+    (trial,), unreadable = run_trials([bare], samples, Reading(ppi, mirrored), jobs, progress)
+    usable = len({seen.digest for seen in trial.observations if seen.look.logits is not None})
+    if usable < FEWEST_PRINTS:
+        raise DataError(
+            f"Too few prints to calibrate on: {usable} of {len(samples)} are usable "
+            "and distinct. It takes at least "
+            f"{FEWEST_PRINTS}, and {prints_needed(DEFAULT_ERROR_RATE)} of each "
+            "class for the default error rate."
+        )
+    kept = record([seen.sample for seen in trial.observations], (seen.digest for seen in trial.observations))
+    manifest = replace(manifest, training=training | {"calibration": kept})
+    result = calibrated(model.data, manifest, trial.observations)
+    refused = sum(seen.look.logits is None for seen in trial.observations)
+    return Recalibration(result, refused, unreadable, count_seen([trial]))
+
+
+def calibrated(network: bytes, manifest: Manifest, observations: Sequence[Observation]) -> Model:
+    """The model of `network` and `manifest`, calibrated on those observations that were not refused."""
+    classes = manifest.classes
+    # A copy of a print is no further evidence for an error rate.
+    usable = list({seen.digest: seen for seen in observations if seen.look.logits is not None}.values())
+    logits = np.array([seen.look.logits for seen in usable]).reshape(-1, len(classes))
+    truths = [truth_of(seen.sample, classes) for seen in usable]
+    manifest = replace(manifest, calibration=fit_calibration(logits, truths, classes))
+    model = Model(with_manifest(network, manifest))
+    if classes != SEXES:
+        return model
+    rows = Trial(model, usable).predictions(model.decider())
+    sexes = {row.person: sex for row, (sex,) in zip(rows, truths, strict=True) if row.person is not None}
+    return Model(with_manifest(network, replace(manifest, pooling=fit_pooling(rows, sexes))))

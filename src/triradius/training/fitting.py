@@ -1,0 +1,106 @@
+"""Fitting the networks of one run, side by side, with the same bytes however many work at once."""
+
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from triradius.batch.parallel import Crashed, count_cores, map_files
+from triradius.errors import TriradiusError
+from triradius.evaluation.trials import Progress
+from triradius.model.features import FeatureSpec
+from triradius.training.corpus import Corpus, examples_of
+from triradius.training.export import export_network
+from triradius.training.recipe import AnyRecipe
+
+_STATUS = np.dtype([("stage", "U60"), ("done", "i8"), ("total", "i8")])
+_POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """One trained network, as ONNX without a manifest."""
+
+    network: bytes
+    features: FeatureSpec
+    history: dict[str, list[float]]
+
+
+def fit_all(
+    recipe: AnyRecipe, corpus: Corpus, folds: Sequence[int | None], jobs: int | None, progress: Progress
+) -> Iterator[Fit]:
+    """A fit for each fold to hold out, in order; None holds nothing out."""
+
+    def report(place: int, stage: str, done: int, total: int) -> None:
+        progress(f"Model {place + 1} of {len(folds)}: {stage}", done, total)
+
+    if (jobs or count_cores()) == 1 or torch.cuda.is_available():
+        for place, fold in enumerate(folds):
+            yield _fit(recipe, corpus, fold, partial(report, place))
+        return
+    with tempfile.TemporaryDirectory(prefix="triradius-") as folder:
+        # Each worker notes how far it is in a file that all map; the earliest unfinished fit is shown.
+        path = Path(folder, "progress")
+        statuses = np.memmap(path, _STATUS, "w+", shape=len(folds))
+        shown, finished = 0, threading.Event()
+
+        def watch() -> None:
+            while not finished.wait(_POLL_SECONDS):
+                stage, done, total = statuses[shown].item()
+                report(shown, stage or "starting", done, total or 1)
+
+        # With this thread running the workers start afresh, not as forks, which PyTorch does not survive.
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        try:
+            for (place, _), fit in map_files(
+                partial(_fit_apart, recipe, corpus, path), [*enumerate(folds)], jobs, 1
+            ):
+                if isinstance(fit, Crashed):
+                    raise TriradiusError(
+                        "A training process died, probably out of memory. Give fewer --jobs."
+                    )
+                shown = min(place + 1, len(folds) - 1)
+                yield fit
+        finally:
+            finished.set()
+            watcher.join()
+            statuses = np.zeros(0, _STATUS)  # type: ignore[assignment]  # Windows cannot delete a mapped file.
+
+
+def _fit_apart(recipe: AnyRecipe, corpus: Corpus, path: Path, task: tuple[int, int | None]) -> Fit:
+    place, fold = task
+    statuses = np.memmap(path, _STATUS, "r+")
+
+    def note(stage: str, done: int, total: int) -> None:
+        statuses[place] = stage, done, total
+
+    return _fit(recipe, corpus, fold, note)
+
+
+def _fit(recipe: AnyRecipe, corpus: Corpus, fold: int | None, progress: Progress) -> Fit:
+    with _repeatable(corpus.seed):
+        fitted = recipe.fit(
+            examples_of(corpus.training(fold)), corpus.seed, progress, examples_of(corpus.held_out(fold))
+        )
+        return Fit(export_network(fitted), fitted.features or recipe.features, fitted.history)
+
+
+@contextmanager
+def _repeatable(seed: int) -> Iterator[None]:
+    """One thread, since sums come out differently on several, and a seeded generator; both are put back."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1), torch.random.fork_rng(range(torch.cuda.device_count())):
+            torch.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)

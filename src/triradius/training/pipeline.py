@@ -1,0 +1,175 @@
+"""From a recipe and a corpus to fold models that are scored out of fold, and a final model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+
+from triradius.datasets.samples import Sample
+from triradius.decision.calibration import Calibration
+from triradius.errors import DataError, UsageError
+from triradius.evaluation.assessment import Evaluation, assess, headline
+from triradius.evaluation.exposure import record
+from triradius.evaluation.trials import Failure, Observation, Progress, Trial, ignore, read_each
+from triradius.model.manifest import Manifest
+from triradius.model.model import Look, Model, Options
+from triradius.reading.prints import Print
+from triradius.training.calibrating import calibrated
+from triradius.training.corpus import Corpus
+from triradius.training.export import with_manifest
+from triradius.training.fitting import Fit, fit_all
+from triradius.training.recipe import AnyRecipe
+
+#: The most points that a manifest keeps of a learning curve.
+_CURVE_POINTS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class CrossValidation:
+    """For each fold, a model that was trained and calibrated on the others, and its looks at that fold."""
+
+    folds: dict[int, Trial]
+    unreadable: Sequence[Failure]
+
+    def evaluate(self, **options: Unpack[Options]) -> Evaluation:
+        """The cross-validated figures under any classes and decision rule, without further training."""
+        return assess(list(self.folds.values()), self.unreadable, **options)
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    """The model that was trained on everything, and the cross-validation that calibrated it."""
+
+    model: Model
+    cross_validation: CrossValidation
+    evaluation: Evaluation
+
+
+def cross_validate(
+    recipe: AnyRecipe,
+    corpus: Corpus,
+    *,
+    name: str | None = None,
+    jobs: int | None = None,
+    progress: Progress = ignore,
+    notify: Callable[[str], None] = ignore,
+) -> CrossValidation:
+    """Train one model a fold. `notify` is told of each as it is done."""
+    fits = _fits(recipe, corpus, corpus.folds, jobs, progress, notify)
+    return _validate(recipe, corpus, name or recipe.name, fits, jobs, progress)
+
+
+def train(
+    recipe: AnyRecipe,
+    corpus: Corpus,
+    *,
+    name: str | None = None,
+    jobs: int | None = None,
+    progress: Progress = ignore,
+    notify: Callable[[str], None] = ignore,
+) -> Training:
+    """Cross-validate, and calibrate a model of all the data on the out-of-fold logits."""
+    name = name or recipe.name
+    fits = _fits(recipe, corpus, [*corpus.folds, None], jobs, progress, notify)
+    validation = _validate(recipe, corpus, name, fits, jobs, progress)
+    evaluation = validation.evaluate()
+    manifest = _manifest(recipe, corpus, name, None, fits[None])
+    training = manifest.training | {
+        "learning_curves": evaluation["learning_curves"] | manifest.training["learning_curves"],
+        "cross_validation": headline(evaluation),
+    }
+    observations = [seen for trial in validation.folds.values() for seen in trial.observations]
+    model = calibrated(fits[None].network, replace(manifest, training=training), observations)
+    return Training(model, validation, evaluation)
+
+
+def _fits(
+    recipe: AnyRecipe,
+    corpus: Corpus,
+    folds: Sequence[int | None],
+    jobs: int | None,
+    progress: Progress,
+    notify: Callable[[str], None],
+) -> dict[int | None, Fit]:
+    fits = {}
+    for fold, fit in zip(folds, fit_all(recipe, corpus, folds, jobs, progress), strict=True):
+        fits[fold] = fit
+        held_out = "nothing" if fold is None else f"fold {fold}"
+        notify(f"Trained model {len(fits)} of {len(folds)}, with {held_out} held out.")
+    return fits
+
+
+def _validate(
+    recipe: AnyRecipe,
+    corpus: Corpus,
+    name: str,
+    fits: dict[int | None, Fit],
+    jobs: int | None,
+    progress: Progress,
+) -> CrossValidation:
+    manifests = {
+        fold: _manifest(recipe, corpus, f"{name}-fold-{fold}", fold, fits[fold]) for fold in corpus.folds
+    }
+    models = {fold: Model(with_manifest(fits[fold].network, manifests[fold])) for fold in corpus.folds}
+    digests = {entry.sample: entry.digest for entry in corpus.entries if entry.role == "scored"}
+    looks, lost = read_each(
+        partial(_look, models), list(digests), corpus.reading, jobs, progress, "Scoring held-out prints"
+    )
+    if any(look.logits is not None and not np.isfinite(look.logits).all() for _, look in looks):
+        raise UsageError("Training diverged: the network's outputs are not numbers. Lower the learning rate.")
+    if all(look.logits is None for _, look in looks):
+        raise DataError(
+            f"The trained models refuse every held-out print, the first as {looks[0][1].refusal}."
+        )
+    observations = [Observation(sample, digests[sample], look) for sample, look in looks]
+    folds = {
+        fold: Trial(
+            calibrated(
+                fits[fold].network, manifest, [seen for seen in observations if seen.sample.fold != fold]
+            ),
+            [seen for seen in observations if seen.sample.fold == fold],
+        )
+        for fold, manifest in manifests.items()
+    }
+    return CrossValidation(folds, [*corpus.unreadable, *lost])
+
+
+def _look(models: dict[int, Model], sample: Sample, image: Print) -> Look:
+    """The logits, or the refusal, of the model that held this print out."""
+    return models[sample.fold or 0].look([image])[0]
+
+
+def _manifest(recipe: AnyRecipe, corpus: Corpus, name: str, fold: int | None, fit: Fit) -> Manifest:
+    """The manifest of one fit, not yet calibrated."""
+    entries = corpus.training(fold)
+    curves = {curve: _thinned(values) for curve, values in fit.history.items()}
+    training: dict[str, Any] = {
+        **record([entry.sample for entry in entries], (entry.digest for entry in entries)),
+        "seed": corpus.seed,
+        "settings": asdict(recipe),  # type: ignore[call-overload]
+        "held_out_fold": fold,
+        "learning_curves": {"final" if fold is None else f"fold {fold}": curves},
+    }
+    return Manifest(
+        name=name,
+        recipe=recipe.name,
+        classes=recipe.classes,
+        features=fit.features,
+        calibration=Calibration(1.0, {}),
+        fuzzy=recipe.fuzzy,
+        training=training,
+    )
+
+
+def _thinned(values: Sequence[float]) -> dict[str, list[Any]]:
+    """A curve's steps, from 1, and its values there; None where a value is not a number."""
+    steps = np.unique(
+        np.linspace(1, len(values), min(len(values), _CURVE_POINTS)).round().astype(int)
+    ).tolist()
+    kept = [values[step - 1] for step in steps]
+    return {
+        "steps": steps,
+        "values": [float(f"{value:.4g}") if np.isfinite(value) else None for value in kept],
+    }
