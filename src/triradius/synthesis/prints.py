@@ -35,10 +35,17 @@ class SyntheticPrint:
     spacing: float
 
 
+def check_request(pattern: str | None, wear: float | None) -> None:
+    """Raise `UsageError` for a pattern or a wear that cannot be made."""
+    if pattern is not None and pattern not in PATTERNS:
+        raise UsageError(f"Cannot make the pattern {pattern!r}; choose from {', '.join(PATTERNS)}.")
+    if wear is not None and not 0 <= wear <= 1:
+        raise UsageError(f"Wear runs from 0 to 1; got {wear}.")
+
+
 def synthesize(pattern: str, rng: np.random.Generator, wear: float | None = None) -> SyntheticPrint:
     """A new print of the class `pattern`. `wear` runs from 0 (clean) to 1 (poor), and is random if None."""
-    if pattern not in PATTERNS:
-        raise UsageError(f"There is no pattern {pattern!r}; choose from {', '.join(PATTERNS)}.")
+    check_request(pattern, wear)
     flow = random_flow(pattern, rng)
     angle = float(np.clip(rng.normal(0, 0.1), -0.25, 0.25))
     turn = complex(np.exp(1j * angle))

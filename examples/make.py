@@ -1,0 +1,21 @@
+"""Rebuild the example prints and their labels: python examples/make.py"""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from triradius.datasets.tables import TABLE_NAME, write_table
+from triradius.patterns import PATTERNS
+from triradius.synthesis import synthesize
+from triradius.synthesis.files import COLUMNS, write_print
+
+folder = Path(__file__).parent
+rows = []
+for pattern in PATTERNS:
+    for ending, wear in ("", 0.15), ("-worn", 0.6):
+        made = synthesize(pattern, np.random.default_rng([1892, len(rows)]), wear)
+        # Thirty-two greys look the same, in half the bytes.
+        made = replace(made, pixels=made.pixels // 8 * 8)
+        rows.append(write_print(made, folder / f"{pattern}{ending}.png", f"example-{len(rows) + 1}"))
+write_table(folder / TABLE_NAME, rows, COLUMNS)
