@@ -1,0 +1,114 @@
+"""`triradius explain`: a picture and a row of numbers for every print."""
+
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from triradius.batch.formats import Format
+from triradius.batch.inputs import Inputs
+from triradius.batch.parallel import Crashed, map_files
+from triradius.batch.rows import open_rows
+from triradius.cli import options as shared
+from triradius.cli.console import counted, progress, say
+from triradius.errors import UsageError
+from triradius.model.explanation import Explanation, Marks, explain
+from triradius.model.model import Model, Options, load_model
+from triradius.reading import read_prints
+from triradius.reading.prints import Unreadable
+from triradius.render.overlay_files import destination
+from triradius.render.overlay_picture import encode_picture
+from triradius.ridges.columns import POINT_COLUMNS, point_cells
+
+_TABLE = ("status", "label", "confidence", "ridge_count", "cores", "deltas", "picture")
+_WIDTHS = {"status": 10, "label": 11, "cores": 15, "deltas": 15}
+_CSV = (
+    *("source", "index", "person", "finger", "status", "label", "confidence", "candidates"),
+    *("ridge_count", "ridge_spacing", "ridge_spacing_mm", *POINT_COLUMNS),
+    *("reason", "message", "ppi", "model", "picture"),
+)
+
+
+def command(
+    paths: shared.Paths,
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", metavar="FILE_OR_FOLDER", help="A .png or .jpg file for one print, or a folder."
+        ),
+    ],
+    model: shared.ModelFile = None,
+    classes: shared.Classes = None,
+    ppi: shared.Ppi = None,
+    mirrored: shared.Mirrored = False,
+    error_rate: shared.ErrorRate = None,
+    format: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="How to write the rows on stdout.")
+    ] = Format.table,
+    overwrite: shared.Overwrite = False,
+    jobs: shared.Jobs = None,
+) -> int:
+    """Draw each print with its ridge flow, cores, deltas, ridge counts and class probabilities."""
+    loaded = load_model(model)
+    options = Options(classes=classes, ppi=ppi, mirrored=mirrored, error_rate=error_rate)
+    loaded.decider(**options)
+    inputs = Inputs(paths, warn=say)
+    target = destination(output, list(inputs.files()), paths, overwrite)
+    if not target.files:
+        raise UsageError("No prints were found. Name a file itself to have it tried.")
+    work = partial(_explain_file, loaded, options, target.suffix)
+    drawn = unreadable = 0
+    with (
+        progress() as report,
+        open_rows(_TABLE if format is Format.table else _CSV, format, widths=_WIDTHS) as write,
+        closing(map_files(work, target.files, jobs, batch=4)) as results,
+    ):
+        for done, (file, result) in enumerate(results, 1):
+            if isinstance(result, Crashed):
+                result = [(explain(Unreadable(result.reason, result.message, file), loaded), None)]
+            for explanation, picture in result:
+                [prediction] = inputs.identify([explanation.prediction])
+                row = _row(replace(explanation, prediction=prediction), format) | {"picture": None}
+                if picture is None:
+                    unreadable += 1
+                    say(f"{file}: {prediction.message}")
+                else:
+                    drawn += 1
+                    row["picture"] = str(
+                        target.write(file, prediction.index if len(result) > 1 else None, picture)
+                    )
+                write([row])
+            report("Explaining", done, len(target.files))
+    summary = f"Drew {counted(drawn, 'picture')}."
+    if unreadable:
+        summary += f" {counted(unreadable, 'print')} could not be read."
+    if inputs.found.passed_over:
+        summary += f" Passed over {counted(inputs.found.passed_over, 'other file')}."
+    say(summary)
+    return 1 if unreadable else 0
+
+
+def _explain_file(
+    model: Model, options: Options, suffix: str, file: str
+) -> list[tuple[Explanation, bytes | None]]:
+    """A worker's job: the numbers and the picture of each print in a file."""
+    results = []
+    for image in read_prints(file, ppi=options.get("ppi"), mirrored=options.get("mirrored", False)):
+        explanation = explain(image, model, **options)
+        picture = encode_picture(explanation, suffix) if explanation.image else None
+        results.append((replace(explanation, image=None, marks=Marks()), picture))
+    return results
+
+
+def _row(explanation: Explanation, format: Format) -> dict[str, Any]:
+    row = explanation.to_dict()
+    cores, deltas = ([(p.x, p.y) for p in points] for points in (explanation.cores, explanation.deltas))
+    if format is Format.csv:
+        row |= point_cells(cores, deltas)
+    elif format is Format.table:
+        row["label"] = row["label"] or row["reason"]
+        for name, places in ("cores", cores), ("deltas", deltas):
+            row[name] = [f"{x:.0f},{y:.0f}" for x, y in places] or None
+    return row

@@ -1,0 +1,101 @@
+"""The picture of an explanation, and the `explain` of the public API."""
+
+import os
+from dataclasses import dataclass, fields
+from itertools import islice
+from pathlib import Path
+from typing import Unpack
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from triradius.errors import UsageError
+from triradius.files import replacing
+from triradius.model import explanation as data
+from triradius.model.model import Model, Options, load_model
+from triradius.reading import read_print, read_prints
+from triradius.reading.prints import Source
+from triradius.render import overlay_panel
+from triradius.render.overlay import draw_marks, overlay
+from triradius.ridges.resampling import STANDARD_PPI
+
+SUFFIXES = (".png", ".jpg", ".jpeg")
+#: The longer side of the print in a picture, in pixels. Within these limits it is shown at 500 ppi.
+_SMALLEST, _LARGEST = overlay_panel.MIN_HEIGHT, 900
+#: The grey that the darkest ink is lightened to, so that the marks stand out.
+_DARKEST = 70
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Explanation(data.Explanation):
+    """A prediction with its grounds, which a notebook shows as a picture."""
+
+    def picture(self) -> Image.Image:
+        """The marked print beside its class, probabilities and numbers."""
+        return Image.fromarray(_compose(self))
+
+    def overlay(self, scale: float = 1.0) -> Image.Image:
+        """The marks alone, on a transparent image that covers `image.pixels` at `scale` times its size."""
+        return overlay(self, scale)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture to a .png or .jpg file, which must not be the print's own."""
+        path, source = Path(path), self.prediction.source
+        if path.suffix.lower() not in SUFFIXES:
+            raise UsageError(f"End the name {path} in .png or .jpg.")
+        if source and path.resolve() == Path(source).resolve():
+            raise UsageError(f"{path} is the print itself; give another name.")
+        with replacing(path) as scratch:
+            scratch.write_bytes(encode_picture(self, path.suffix))
+
+    def _repr_png_(self) -> bytes:
+        return encode_picture(self)
+
+
+def explain(
+    source: Source, model: Model | None = None, *, index: int | None = None, **options: Unpack[Options]
+) -> Explanation:
+    """Classify the print in a path, bytes, array or Pillow image, and show why.
+
+    Give an `index`, from 0, where the source holds several prints.
+    """
+    ppi, mirrored = options.get("ppi"), options.get("mirrored", False)
+    if index is None:
+        image, *others = islice(read_prints(source, ppi=ppi, mirrored=mirrored), 2)
+        if others:
+            raise UsageError(f"{image.source or 'This file'} holds several prints; choose one with index=.")
+    else:
+        image = read_print(source, index, ppi=ppi, mirrored=mirrored)
+    found = data.explain(image, model or load_model(), **options)
+    return Explanation(*(getattr(found, field.name) for field in fields(found)))
+
+
+def encode_picture(explanation: data.Explanation, suffix: str = ".png") -> bytes:
+    """The picture as the bytes of a file with one of `SUFFIXES`."""
+    return cv2.imencode(suffix, cv2.cvtColor(_compose(explanation), cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def _compose(explanation: data.Explanation) -> np.ndarray:
+    if explanation.image is None:
+        return np.asarray(overlay_panel.panel(explanation, _SMALLEST))
+    pixels = explanation.image.pixels
+    longest = max(pixels.shape)
+    scale = min(
+        max(STANDARD_PPI / (explanation.prediction.ppi or STANDARD_PPI), _SMALLEST / longest),
+        _LARGEST / longest,
+    )
+    height, width = (max(1, round(side * scale)) for side in pixels.shape)
+    shown = cv2.resize(
+        pixels, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    )
+    # A refused print keeps its own greys, which may be the reason.
+    if explanation.prediction.label:
+        shown = cv2.normalize(shown, shown, _DARKEST, 255, cv2.NORM_MINMAX)
+    canvas = cv2.cvtColor(shown, cv2.COLOR_GRAY2RGB)
+    draw_marks(canvas, explanation.marks, scale)
+    spare = max(0, _SMALLEST - height)
+    canvas = cv2.copyMakeBorder(
+        canvas, spare // 2, spare - spare // 2, 0, 0, cv2.BORDER_CONSTANT, value=(255,) * 3
+    )
+    return np.hstack([canvas, np.asarray(overlay_panel.panel(explanation, len(canvas)))])
