@@ -22,6 +22,7 @@ class Format(StrEnum):
     jsonl = "jsonl"
 
 
+STDOUT_NAMES = ("-", "/dev/stdout")
 _SUFFIXES = {".csv": Format.csv, ".jsonl": Format.jsonl, ".ndjson": Format.jsonl, ".txt": Format.table}
 
 
@@ -41,7 +42,7 @@ def choose_format(format: Format | None, output: Path | None) -> Format:
 
 def is_stream(output: Path) -> bool:
     """Whether `output` is stdout, a pipe or a device, which can be written but never replaced."""
-    if output.as_posix() in ("-", "/dev/stdout"):
+    if output.as_posix() in STDOUT_NAMES:
         return True
     return output.exists() and not output.is_file() and not output.is_dir()
 

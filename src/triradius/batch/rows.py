@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from triradius.batch.formats import Format, Formatter, Row, choose_format, is_stream
+from triradius.batch.formats import STDOUT_NAMES, Format, Formatter, Row, choose_format, is_stream
 from triradius.batch.text import encode, printable
 from triradius.errors import UsageError
 from triradius.files import replacing
@@ -41,19 +43,23 @@ def open_rows(
             write([])
 
 
+def holds_anything(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
 def check_replaceable(output: Path, overwrite: bool) -> None:
     """Refuse to replace a file that holds anything, unless asked to."""
-    if not overwrite and output.is_file() and output.stat().st_size:
+    if not overwrite and holds_anything(output):
         raise UsageError(f"{output} exists. Give --overwrite to replace it, or another name.")
 
 
 @contextmanager
 def _open(output: Path | None, format: Format, overwrite: bool) -> Iterator[Callable[[str], object]]:
-    if output is None or output.as_posix() in ("-", "/dev/stdout"):
-        yield _print if format is Format.table or sys.stdout.isatty() else _pipe
+    if output is None or output.as_posix() in STDOUT_NAMES:
+        yield _print if format is Format.table or sys.stdout.isatty() else partial(_pipe, sys.stdout.buffer)
     elif is_stream(output):
         with output.open("wb") as stream:
-            yield lambda text: (stream.write(encode(text)), stream.flush())
+            yield partial(_pipe, stream)
     else:
         check_replaceable(output, overwrite)
         with replacing(output) as scratch, scratch.open("wb") as file:
@@ -65,7 +71,7 @@ def _print(text: str) -> None:
     print("\n".join(map(printable, text.split("\n"))), end="", flush=True)
 
 
-def _pipe(text: str) -> None:
+def _pipe(stream: BinaryIO, text: str) -> None:
     """For programs: the same bytes as a file would hold, whatever the locale."""
-    sys.stdout.buffer.write(encode(text))
-    sys.stdout.buffer.flush()
+    stream.write(encode(text))
+    stream.flush()

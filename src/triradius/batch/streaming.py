@@ -1,5 +1,6 @@
 """Feeding a stream of items to workers in batches, and taking the results in order."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -81,7 +82,11 @@ def in_order(
             sent += len(batch)
             yield batch, submit(batch)
 
-    reader = threading.Thread(target=waiting.fill, args=(items,), daemon=True)
+    def read(stdin: object) -> None:
+        """Holding stdin keeps Python from closing it at exit, which aborts if `items` is waiting on it."""
+        waiting.fill(items)
+
+    reader = threading.Thread(target=read, args=(sys.stdin,), daemon=True)
     starter = threading.Thread(target=started.fill, args=(start_batches(),), daemon=True)
     reader.start()
     starter.start()

@@ -13,7 +13,8 @@ from triradius.cli.options import Output, Overwrite, RowFormat
 from triradius.decision.conformal import DEFAULT_ERROR_RATE
 from triradius.model.model import BUNDLED, Model, load_model
 
-#: A list longer than this, such as the digests of the training prints, is shown as its length.
+#: What only the JSON holds. Of any other list longer than `_LONGEST_LIST`, the table gives the length.
+_BULKY = ("digests", "learning_curves")
 _LONGEST_LIST = 10
 
 
@@ -59,14 +60,16 @@ def _decisions(model: Model) -> dict[str, Any]:
     }
 
 
-def _flatten(value: Any, name: str = "") -> Iterator[tuple[str, str | None]]:
+def _flatten(value: Any, name: str = "") -> Iterator[tuple[str, object]]:
     """Nested data as dotted names and their values."""
-    if isinstance(value, dict):
+    if isinstance(value, dict) and value.keys() == {"value", "low", "high"} and None not in value.values():
+        yield name, "{value:.3f} ({low:.3f} to {high:.3f})".format(**value)
+    elif isinstance(value, dict):
         for key, item in value.items():
-            yield from _flatten(item, f"{name}.{key}" if name else str(key))
+            if key not in _BULKY:
+                yield from _flatten(item, f"{name}.{key}" if name else str(key))
     elif not isinstance(value, list):
-        text = f"{value:g}" if isinstance(value, float) else str(value)
-        yield name, None if value is None else text if len(text) <= 1000 else f"({len(text):,} characters)"
+        yield name, f"{value:g}" if isinstance(value, float) else value
     elif len(value) > _LONGEST_LIST:
         yield name, f"({len(value):,} entries)"
     elif any(isinstance(item, dict | list) for item in value):

@@ -1,6 +1,5 @@
 """The arguments and options that several verbs share. Name each parameter as its comment shows."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -8,11 +7,11 @@ import typer
 
 from triradius.batch.formats import Format
 from triradius.decision.fuzzy import FuzzyRule
+from triradius.reading import check_ppi
 
 
 def _check_ppi(ppi: float | None) -> float | None:
-    if ppi is not None and not (math.isfinite(ppi) and 50 <= ppi <= 10_000):
-        raise typer.BadParameter("give pixels per inch from 50 to 10000, such as 500.")
+    check_ppi(ppi)
     return ppi
 
 
