@@ -12,6 +12,7 @@ PLAIN_THUMBS = {11: 1, 12: 6}
 ROLLED_IMPRESSIONS = frozenset({1, 3})
 LATENT_IMPRESSIONS = frozenset({4, 5, 6, 7})
 
+_IMPRESSIONS = {"plain": 0, "flat": 0, "rolled": 1, "roll": 1, "latent": 4}
 _HANDS = {"r": 0, "rt": 0, "rh": 0, "right": 0, "l": 5, "lt": 5, "lh": 5, "left": 5}
 _SPELLINGS = {
     1: ("thumb", "t", "1"),
@@ -40,9 +41,20 @@ def parse_finger(text: str) -> int | None:
     return _BY_NAME.get(_FILLER.sub("", text))
 
 
+def parse_impression(text: str) -> int | None:
+    """The impression type that `text` spells (`rolled`, `plain`, `3`), or None."""
+    text = text.strip().lower()
+    return int(text) if re.fullmatch(r"[0-9]{1,2}", text) else _IMPRESSIONS.get(text)
+
+
 def single_finger(position: int | None) -> int | None:
     """The finger, 1 to 10, that a position shows; None for slaps, palms and unknown positions."""
     return position if position in FINGERS else PLAIN_THUMBS.get(position or 0)
+
+
+def shows_several(position: int) -> bool:
+    """Whether a position is a slap, a palm or the like. 19 is one print that further fields describe."""
+    return position > max(PLAIN_THUMBS) and position != 19
 
 
 def on_right_hand(finger: int) -> bool:

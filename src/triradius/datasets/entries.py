@@ -40,7 +40,10 @@ class Entry:
 
 def read_entries(table: Path) -> list[Entry]:
     """Every row of a label table; raises `DataError` with the line of a cell that makes no sense."""
-    rows = read_table(table)
+    return entries_of(read_table(table))
+
+
+def entries_of(rows: list[Row]) -> list[Entry]:
     r_is_radial = _r_is_radial(rows)
     locate = locator()
     entries = []

@@ -1,7 +1,7 @@
 """Datasets that say what their prints are by the names of files and folders."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from triradius.datasets.samples import Sample
 from triradius.datasets.spellings import RADIAL, ULNAR, parse_label, parse_sex
@@ -40,10 +40,10 @@ def sd4_sample(path: Path) -> Sample | None:
     )
 
 
-def socofing_sample(path: Path) -> Sample | None:
+def socofing_sample(path: PurePath) -> Sample | None:
     """A real or altered print of SOCOFing, such as `1__M_Left_index_finger_CR.BMP`."""
     name = _SOCOFING_NAME.fullmatch(path.stem)
-    return name and Sample(path, sex=parse_sex(name[2]), person=name[1], finger=parse_finger(name[3]))
+    return name and Sample(Path(path), sex=parse_sex(name[2]), person=name[1], finger=parse_finger(name[3]))
 
 
 def foldered_sample(path: Path, top: Path) -> Sample | None:

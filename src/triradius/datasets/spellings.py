@@ -10,7 +10,7 @@ ULNAR, RADIAL = "ulnar", "radial"
 MISSING, UNKNOWN = "missing", "unknown"
 
 _LABELS = {
-    ARCH: "a arch arches plainarch simplearch pa au",
+    ARCH: "a arch arches plainarch simplearch anyarch pa au",
     TENTED_ARCH: "t ta tented tentedarch tentedarches tent tentarch archtented",
     LEFT_LOOP: "l ll ls left leftloop leftloops loopleft leftslant leftslantloop leftslopeloop",
     RIGHT_LOOP: "r rl rs right rightloop rightloops loopright rightslant rightslantloop rightslopeloop",
@@ -20,7 +20,7 @@ _LABELS = {
     ),
     LOOP: "loop loops",
     ULNAR: "u ul lu ulnar ulnarloop ulnarloops loopulnar",
-    RADIAL: "radial radialloop radialloops loopradial",
+    RADIAL: "lr radial radialloop radialloops loopradial",
     MISSING: "missing xx amputated amputation",
     UNKNOWN: "unknown unclassified unclassifiable unlabelled unlabeled uc up sr scar scarred none na",
 }

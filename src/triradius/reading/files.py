@@ -33,7 +33,7 @@ class FoundFiles(Iterator[str]):
         return next(self._files)
 
     def _find(self, paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
-        for given in map(os.fspath, paths):
+        for given in (os.fspath(path) for path in paths):
             for path in _lines_of_stdin() if given == "-" else [given]:
                 if os.path.isdir(path):  # noqa: PTH112
                     yield from self._walk(path)

@@ -40,7 +40,7 @@ def _on_paper(grey: np.ndarray, alpha: np.ndarray) -> np.ndarray:
         return grey
     if cv2.meanStdDev(grey, mask=alpha)[1].item() < _FLAT:
         return ~alpha
-    return ~cv2.multiply(~grey, alpha, scale=1 / 255)
+    return cv2.bitwise_not(cv2.multiply(~grey, alpha, scale=1 / 255))
 
 
 def _to_bytes(array: np.ndarray) -> np.ndarray:

@@ -72,8 +72,8 @@ def _chunks(data: bytes) -> tuple[dict[bytes, memoryview], bytearray]:
     raise Fault("damaged" if data.endswith(_chunk(b"IEND", b"")) else "cut_off")
 
 
-def _unfilter(header: memoryview, rows: bytes) -> np.ndarray:
-    """Have libpng undo the row filters, by handing it the rows as a PNG that is stored without compression."""
+def _unfilter(header: memoryview, rows: bytearray) -> np.ndarray:
+    """Have libpng undo the row filters, by handing it the rows as an uncompressed PNG."""
     parts = (b"IHDR", header), (b"IDAT", deflate.zlib_compress(rows, 0)), (b"IEND", b"")
     stored = b"".join([_SIGNATURE, *(_chunk(*part) for part in parts)])
     pixels = cv2.imdecode(np.frombuffer(stored, np.uint8), cv2.IMREAD_UNCHANGED)

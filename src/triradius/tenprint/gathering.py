@@ -1,0 +1,177 @@
+"""From cards, named images and tables to one row a person."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+from triradius.batch.inputs import Inputs
+from triradius.batch.parallel import Crashed, map_files
+from triradius.datasets.entries import Entry
+from triradius.datasets.tables import TABLE_SUFFIXES
+from triradius.errors import UsageError
+from triradius.fingers import shows_several, single_finger
+from triradius.model.model import Model, Options, load_model
+from triradius.patterns import WHORL
+from triradius.reading import amputated_fingers, check_ppi
+from triradius.reading.files import RECORD_SUFFIXES, SUFFIXES, suffix_of
+from triradius.tenprint.card import Tenprint
+from triradius.tenprint.examining import ExaminedFile, examine
+from triradius.tenprint.fingerprints import MISSING_FINGER
+from triradius.tenprint.names import parse_name
+from triradius.tenprint.people import Impression, People
+from triradius.tenprint.tables import finger_of, impression_of, read_finger_rows
+
+#: An impression, and its person if a table names one.
+_Owned = tuple[str | None, Impression]
+
+
+@dataclass(frozen=True, slots=True)
+class Tenprints:
+    people: list[Tenprint]
+    #: A sentence for each file that could not be read or placed, and each pair that claims one finger.
+    problems: list[str]
+
+
+def tenprints(
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    model: Model | None = None,
+    *,
+    jobs: int | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
+    **options: Unpack[Options],
+) -> Tenprints:
+    """One row for each person in some ten-print cards, images named by person and finger, and tables.
+
+    A table's labels are taken as they are; a file without one is classified.
+    """
+    check_ppi(options.get("ppi"))
+    if model is not None and WHORL not in model.classes:
+        raise UsageError("Ten-print codes need a model of patterns. Leave out the model, or give another.")
+    gathered = _Gathering()
+    inputs = Inputs(
+        [paths] if isinstance(paths, str | os.PathLike) else list(paths), gathered.problems.append
+    )
+    # Each file to classify, with the rows of tables that name it.
+    files: dict[str, list[Entry]] = {}
+    for path in inputs.files():
+        if _is_table(path):
+            for entry in gathered.add_table(Path(path)):
+                files.setdefault(str(entry.path), []).append(entry)
+        else:
+            files.setdefault(path, [])
+    if files:
+        model = model or load_model()
+        model.decider(**options)
+        with closing(map_files(partial(examine, model, options), list(files), jobs)) as results:
+            for done, (path, result) in enumerate(results, 1):
+                if isinstance(result, Crashed):
+                    gathered.problems.append(f"{path}: {result.message}")
+                else:
+                    gathered.add_examined(path, result, files[path], inputs)
+                if progress:
+                    progress("Classifying", done, len(files))
+    people = list(gathered.people.tenprints())
+    return Tenprints(people, gathered.problems + gathered.people.conflicts)
+
+
+def _is_table(path: str) -> bool:
+    suffix = suffix_of(path)
+    return suffix in TABLE_SUFFIXES or (suffix not in SUFFIXES and Path(path).is_fifo())
+
+
+class _Gathering:
+    """Decides whose finger each impression is."""
+
+    def __init__(self) -> None:
+        self.people = People()
+        self.problems: list[str] = []
+
+    def add_table(self, table: Path) -> list[Entry]:
+        """Take the rows that give an answer, and return those whose files are still to be classified."""
+        unclassified = []
+        by_file: dict[str, list[_Owned]] = defaultdict(list)
+        for entry in read_finger_rows(table):
+            finger, kind = finger_of(entry), impression_of(entry)
+            source = str(entry.path or f"{table}, line {entry.row.line},")
+            impression = Impression(entry.finger, finger, kind, source, entry.index or 0, entry.finger_id)
+            if entry.path is None:
+                if entry.person is None or not entry.finger:
+                    raise entry.row.error("a row without a file needs both a person and a finger.")
+                self.people.add(entry.person, impression)
+            elif finger is None and "status" not in entry.row.cells:
+                unclassified.append(entry)
+            else:
+                by_file[source].append((entry.person, impression))
+        for path, owned in by_file.items():
+            # The rows of `classify` do not carry a card's amputation codes.
+            self._place(path, owned, amputated_fingers(path) if suffix_of(path) in RECORD_SUFFIXES else ())
+        return unclassified
+
+    def add_examined(self, path: str, file: ExaminedFile, entries: Sequence[Entry], inputs: Inputs) -> None:
+        owned: list[_Owned] = []
+        identified = inputs.identify([each.prediction for each in file.prints])
+        for row, (_, finger, kind) in zip(identified, file.prints, strict=True):
+            impression = Impression(row.finger, finger, kind, path, row.index)
+            listed = [entry for entry in entries if entry.index in (None, row.index)]
+            owned += [(entry.person, _as_listed(impression, entry)) for entry in listed]
+            if not entries:
+                owned.append((row.person, impression))
+            if row.status == "error" and (listed or not entries):
+                self.problems.append(f"{impression.name}: {row.message}")
+        person = next((entry.person for entry in entries if entry.index is None), None)
+        owned += [(person, Impression(position, None, source=path)) for position in file.slaps]
+        unreadable = all(row.status == "error" for row in identified)
+        self._place(path, owned, file.amputated, quietly=unreadable)
+
+    def _place(self, path: str, owned: list[_Owned], amputated: Iterable[int], quietly: bool = False) -> None:
+        """Add one file's impressions. What neither a table nor the file says of them, its name must."""
+        whole_path = os.path.abspath(path)  # noqa: PTH100
+        name = parse_name(whole_path)
+        positions = {each.position for _, each in owned if _is_stated(each.position)}
+        # A record that states its own fingers is a card, unless its name says the same of its only one.
+        is_card = bool(positions) and (name is None or positions != {name.finger})
+        if is_card:
+            name = None
+        person, place = (name.person, name.folder) if name else (Path(path).stem, whole_path)
+        owners, unplaced = set(), []
+        for listed, each in owned:
+            if name:
+                position = each.position if _is_stated(each.position) else name.finger
+                each = replace(
+                    each, position=position, kind=name.impression if each.kind is None else each.kind
+                )
+            if not _is_stated(each.position):
+                unplaced.append(each)
+                continue
+            owner = (listed, None) if listed else (person, place)
+            self.people.add(owner[0], each, owner[1])
+            owners.add(owner)
+        for owner_name, owner_place in owners if len(owners) == 1 else ():
+            for position in amputated:
+                self.people.add(owner_name, Impression(position, MISSING_FINGER, source=path), owner_place)
+        if unplaced and not quietly:
+            self.problems.append(
+                f"{unplaced[0].name}: nothing says whose finger this is, or which. Name it like 017_03.png "
+                "or ann/right_index.png, or list it in a table with person and finger."
+            )
+
+
+def _is_stated(position: int | None) -> bool:
+    return position is not None and (single_finger(position) is not None or shows_several(position))
+
+
+def _as_listed(impression: Impression, entry: Entry) -> Impression:
+    """A row for a whole card names the person of its prints, but not the finger of each."""
+    keeps_own = entry.finger is None or (entry.index is None and _is_stated(impression.position))
+    kind = impression_of(entry)
+    return replace(
+        impression,
+        position=impression.position if keeps_own else entry.finger,
+        kind=impression.kind if kind is None else kind,
+        finger_id=entry.finger_id,
+    )
