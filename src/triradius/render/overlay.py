@@ -39,24 +39,23 @@ def overlay(explanation: Explanation, scale: float = 1.0) -> Image.Image:
     return Image.frombytes("RGBa", (width, height), canvas.tobytes()).convert("RGBA")
 
 
-def draw_marks(canvas: np.ndarray, marks: Marks, scale: float) -> None:
-    """Draw onto an RGB or RGBA array that shows the print at `scale` times its size."""
+def draw_marks(canvas: np.ndarray, marks: Marks, scale: float, corner: complex = 0) -> None:
+    """Draw onto an RGB or RGBA array that shows the print at `scale` times its size, from `corner` on."""
 
     def place(x: float, y: float) -> complex:
-        return complex((x + 0.5) * scale - 0.5, (y + 0.5) * scale - 0.5)
+        return (complex(x + 0.5, y + 0.5) - corner) * scale - (0.5 + 0.5j)
 
     if marks.flow:
         busy = [place(point.x, point.y) for point in marks.cores + marks.deltas]
         busy += [place(*crossing) for line in marks.counts for crossing in line.crossings]
-        draw_dashes(canvas, *_dashes(marks.flow, scale, np.array(busy)))
-    for line in marks.counts:
-        draw_count(canvas, place(*line.delta), place(*line.core), [place(*c) for c in line.crossings])
+        draw_dashes(canvas, *_dashes(marks.flow, scale, corner, np.array(busy)))
     for delta in marks.deltas:
         draw_delta(canvas, place(delta.x, delta.y), delta.angle)
     for core in marks.cores:
         draw_core(canvas, place(core.x, core.y), core.angle)
     for line in marks.counts:
         start, end = place(*line.delta), place(*line.core)
+        draw_count(canvas, start, end, [place(*crossing) for crossing in line.crossings])
         upper_side = np.exp(1j * np.angle(end - start)) * (1j if end.real < start.real else -1j)
         _badge(canvas, (start + end) / 2 + 26 * upper_side, str(line.count))
 
@@ -92,7 +91,9 @@ def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
-def _dashes(flow: RidgeFlow, scale: float, busy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _dashes(
+    flow: RidgeFlow, scale: float, corner: complex, busy: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The places and angles of a grid of dashes over the clear ridges, away from the `busy` places."""
     cell = flow.field.step * scale
     stride = max(1, round(_DASH_PITCH / cell))
@@ -100,8 +101,8 @@ def _dashes(flow: RidgeFlow, scale: float, busy: np.ndarray) -> tuple[np.ndarray
     # The filters that find ridges reach two cells past the last of them.
     inked = cv2.erode(flow.foreground.astype(np.uint8), np.ones((5, 5), np.uint8))
     directions = (smooth(flow.fine, 0.8) * inked)[grid]
-    rows, columns = (axis[grid] for axis in np.indices(flow.fine.shape))
-    places = (columns + 0.5 + 1j * (rows + 0.5)) * cell - (0.5 + 0.5j)
+    columns, rows = (axis[grid] for axis in np.meshgrid(*map(np.arange, flow.fine.shape[::-1])))
+    places = (columns + 0.5 + 1j * (rows + 0.5)) * cell - corner * scale - (0.5 + 0.5j)
     keep = (np.abs(directions) > _CLEAR) & (np.abs(places[..., None] - busy) > 16).all(-1)
     return places[keep], np.angle(directions[keep]) / 2
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 
 from triradius.batch.rows import check_replaceable
@@ -45,7 +46,8 @@ class PictureFolder:
         asked_for = set(named)
         self.files = [file for file in files if file in asked_for or not file.endswith(_ENDING)]
         self._inputs = {os.path.realpath(file).casefold() for file in self.files}
-        self._shared = len(os.path.commonprefix([_parts(file)[:-1] for file in self.files]))
+        levels = zip(*{_parts(file)[:-1] for file in self.files}, strict=False)
+        self._shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
         self._uses: Counter[str] = Counter()
         self._written: set[str] = set()
         for file in self.files:

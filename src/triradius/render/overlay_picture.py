@@ -18,6 +18,7 @@ from triradius.reading import read_print, read_prints
 from triradius.reading.prints import Source
 from triradius.render import overlay_panel
 from triradius.render.overlay import draw_marks, overlay
+from triradius.ridges.flow import RidgeFlow
 from triradius.ridges.resampling import STANDARD_PPI
 
 SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -79,12 +80,11 @@ def encode_picture(explanation: data.Explanation, suffix: str = ".png") -> bytes
 def _compose(explanation: data.Explanation) -> np.ndarray:
     if explanation.image is None:
         return np.asarray(overlay_panel.panel(explanation, _SMALLEST))
-    pixels = explanation.image.pixels
-    longest = max(pixels.shape)
-    scale = min(
-        max(STANDARD_PPI / (explanation.prediction.ppi or STANDARD_PPI), _SMALLEST / longest),
-        _LARGEST / longest,
-    )
+    natural = STANDARD_PPI / (explanation.prediction.ppi or STANDARD_PPI)
+    pixels, corner = explanation.image.pixels, 0j
+    if max(pixels.shape) * natural > _LARGEST and (flow := explanation.marks.flow) and flow.foreground.any():
+        pixels, corner = _close_up(pixels, flow)
+    scale = min(max(natural, _SMALLEST / max(pixels.shape)), _LARGEST / max(pixels.shape))
     height, width = (max(1, round(side * scale)) for side in pixels.shape)
     shown = cv2.resize(
         pixels, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
@@ -93,9 +93,17 @@ def _compose(explanation: data.Explanation) -> np.ndarray:
     if explanation.prediction.label:
         shown = cv2.normalize(shown, shown, _DARKEST, 255, cv2.NORM_MINMAX)
     canvas = cv2.cvtColor(shown, cv2.COLOR_GRAY2RGB)
-    draw_marks(canvas, explanation.marks, scale)
+    draw_marks(canvas, explanation.marks, scale, corner)
     spare = max(0, _SMALLEST - height)
     canvas = cv2.copyMakeBorder(
         canvas, spare // 2, spare - spare // 2, 0, 0, cv2.BORDER_CONSTANT, value=(255,) * 3
     )
     return np.hstack([canvas, np.asarray(overlay_panel.panel(explanation, len(canvas)))])
+
+
+def _close_up(pixels: np.ndarray, flow: RidgeFlow) -> tuple[np.ndarray, complex]:
+    """The part of a large scan that holds the print, and that part's top left corner."""
+    x, y, width, height = cv2.boundingRect(flow.foreground.astype(np.uint8))
+    cells = x - 3, y - 3, x + width + 3, y + height + 3
+    left, top, right, bottom = (max(0, round(cell * flow.field.step)) for cell in cells)
+    return pixels[top:bottom, left:right], complex(left, top)

@@ -7,15 +7,11 @@ from triradius.ridges.flow import even_contrast
 
 
 class Streamlines:
-    """From every pixel, the path along its ridge: `steps` strides each way.
+    """From every pixel, the path along its ridge: `steps` strides each way. `angle` is float32."""
 
-    `cosine` and `sine` are those of the doubled angle at each pixel, to any common scale.
-    """
-
-    def __init__(self, cosine: np.ndarray, sine: np.ndarray, stride: float, steps: int) -> None:
-        angle = cv2.phase(cosine, sine) / 2
+    def __init__(self, angle: np.ndarray, stride: float, steps: int) -> None:
         along_x, along_y = stride * np.cos(angle), stride * np.sin(angle)
-        rows, columns = np.indices(angle.shape, np.float32)
+        columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in angle.shape[::-1]))
         self._stops = []
         for sign in 1, -1:
             x, y, dx, dy = columns, rows, sign * along_x, sign * along_y
@@ -41,7 +37,7 @@ def enhance(pixels: np.ndarray, directions: np.ndarray) -> np.ndarray:
 
     `directions` holds exp(2iθ) for each pixel.
     """
-    streamlines = Streamlines(*cv2.split(directions[..., None].view(np.float32)), 3.5, 2)
+    streamlines = Streamlines(np.angle(directions) / 2, 3.5, 2)
     wave = -even_contrast(cv2.GaussianBlur(pixels, (5, 5), 1.1), 9)
     for _ in range(2):
         wave = cv2.GaussianBlur(streamlines.average(wave), (5, 5), 1.1)

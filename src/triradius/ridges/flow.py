@@ -111,8 +111,8 @@ def _filters(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
         np.rint(side * (_FREQUENCY * part + np.fft.fftfreq(side // _CELL).reshape(shape) / _CELL)).astype(int)
         for side, part, shape in ((height, normal.imag, (-1, 1)), (width, normal.real, (1, -1)))
     )
-    frequency = columns / width + 1j * rows / height
-    offset = frequency / normal - _FREQUENCY
+    frequency = (columns / width).astype(np.complex64) + (1j * rows / height).astype(np.complex64)
+    offset = frequency / normal.astype(np.complex64) - _FREQUENCY
     gains = np.exp(-((offset.real / _ACROSS) ** 2 + (offset.imag / _ALONG) ** 2) / 2) / _CELL**2
     to_cell_centres = np.exp(1j * np.pi * (_CELL - 1) * (frequency.real + frequency.imag))
-    return rows % height * width + columns % width, (gains * to_cell_centres).astype(np.complex64)
+    return rows % height * width + columns % width, gains * to_cell_centres

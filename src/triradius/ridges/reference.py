@@ -72,7 +72,8 @@ def _match_finger(directions: np.ndarray, inside: np.ndarray, angle: float | Non
 @lru_cache(maxsize=4)
 def _templates(height: int, width: int) -> np.ndarray:
     """For each turn, the conjugate spectrum of a finger: an arch above, a skirt at the sides, a flat base."""
-    places = np.fft.fftfreq(width, 1 / width) + 1j * np.fft.fftfreq(height, 1 / height)[:, None]
+    steps = np.arange(-_RADIUS, _RADIUS + 1)
+    places = steps + 1j * steps[:, None]
     turns = np.exp(2j * np.pi * np.arange(_TURNS) / _TURNS)[:, None, None]
     upright = _BLOCK * places / turns
     bearing, distance = np.angle(1j * upright), np.abs(upright)
@@ -81,5 +82,6 @@ def _templates(height: int, width: int) -> np.ndarray:
     base = 0.45 * np.exp(-(((upright.imag - 200) / 55) ** 2) - (upright.real / 130) ** 2)
     flanks = np.exp(-(((np.abs(upright.real) - 160) / 60) ** 2) - ((upright.imag - 110) / 70) ** 2)
     skirt = 0.8 * flanks * np.exp(1.3j * np.sign(upright.real))
-    template = (arch + base + skirt) * turns**2 * (np.abs(places) <= _RADIUS)
-    return np.fft.fft2(template).conj().astype(np.complex64)
+    template = np.zeros((_TURNS, height, width), np.complex64)
+    template[:, steps[:, None], steps] = (arch + base + skirt) * turns**2 * (np.abs(places) <= _RADIUS)
+    return np.fft.fft2(template).conj()

@@ -17,7 +17,7 @@ def grow_ridges(
     They are `spacing` pixels apart where `widening` is 0, and a quarter more where it is 1.
     """
     side = len(orientation)
-    streamlines = Streamlines(np.cos(2 * orientation), np.sin(2 * orientation), 0.6 * spacing, 2)
+    streamlines = Streamlines(orientation, 0.6 * spacing, 2)
     fine, coarse = _ring(side, spacing), _ring(side, 1.25 * spacing)
     wave = np.zeros((side, side), np.float32)
     wave[*rng.integers(side // 8, side - side // 8, (2, _SEEDS))] = 100

@@ -60,7 +60,7 @@ def synthesize(pattern: str, rng: np.random.Generator, wear: float | None = None
     spacing = rng.uniform(8.2, 10.4)
     widening = np.clip(1 + places.imag / 130, 0, 1)
     wave = grow_ridges(orientation.astype(np.float32), spacing / shrink, widening, rng)
-    contact = outline(places, width, height, rng).astype(np.float32)
+    contact: np.ndarray = outline(places, width, height, rng).astype(np.float32)
     wave, contact = (cv2.resize(a, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC) for a in (wave, contact))
     pixels = impress(wave, contact, rng.beta(1.6, 2.2) if wear is None else wear, rng)
 
