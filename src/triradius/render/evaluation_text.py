@@ -2,7 +2,7 @@
 
 import textwrap
 
-from triradius.batch.formats import printable
+from triradius.batch.text import printable
 from triradius.evaluation.assessment import Evaluation
 from triradius.render.figures import (
     cautions_of,
