@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from triradius.batch import parallel
 from triradius.batch.parallel import Crashed, map_files
 from triradius.batch.streaming import in_order
 from triradius.errors import DataError
@@ -101,3 +102,11 @@ def test_a_worker_has_one_thread(work, monkeypatch, threads_here):
 def test_every_job_is_a_process_of_its_own(work):
     pids = {pid for _, pid in map_files(work.pid, range(10), jobs=2)}
     assert len(pids - {os.getpid()}) == 2
+
+
+def test_a_containers_cpu_quota_limits_the_workers(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(parallel, "_CPU_QUOTA", tmp_path / "cpu.max")
+    for quota, cores in ("max 100000", 64), ("250000 100000", 3):
+        (tmp_path / "cpu.max").write_text(quota)
+        assert parallel.count_cores() == cores

@@ -1,10 +1,12 @@
 """Mapping a function over files on every core: in order, in bounded memory, and safe from crashes."""
 
+import math
 import os
 from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 from queue import LifoQueue
 from typing import Any, TypeVar
 
@@ -19,6 +21,7 @@ Result = TypeVar("Result")
 
 #: The most items in a batch: enough that sending it costs little, few enough that rows keep coming.
 BATCH = 32
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 class Pool:
@@ -48,8 +51,12 @@ class Pool:
 
 
 def count_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use, which in a container may be few of the machine's."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = map(int, _CPU_QUOTA.read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    return cores
 
 
 def map_files(

@@ -187,30 +187,35 @@ def serve_stdin() -> NoReturn:
 
 def _serve(requests: IO[bytes], replies: IO[bytes], work: Work | None) -> NoReturn:
     import cv2
-    from threadpoolctl import threadpool_limits
 
     # Whatever a library prints must land among neither the rows nor the replies.
     os.dup2(2, 1)
+    # Once glibc has freed a block this large it keeps smaller ones, instead of faulting in each image anew.
+    bytes(16 << 20)
     cv2.setNumThreads(1)
-    threadpool_limits(1)
+    if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             request = pickle.load(requests)
             if work is None:
-                work, reply = request, None
+                work, reply = request, pickle.dumps(None)
             else:
                 reply = _attempt(work, request)
-            replies.write(pickle.dumps(reply))
+            replies.write(reply)
             replies.flush()
     os._exit(0)
 
 
-def _attempt(work: Work, items: list[Any]) -> Sequence[Any] | Exception:
+def _attempt(work: Work, items: list[Any]) -> bytes:
+    """The reply: the results, or an exception for the caller to raise."""
     try:
-        return work(items)
+        return pickle.dumps(work(items))
     except MemoryError:
         os._exit(1)
     except (TriradiusError, OSError) as error:
-        return error
+        return pickle.dumps(error)
     except Exception:
-        return RuntimeError(f"A worker failed:\n{traceback.format_exc()}")
+        return pickle.dumps(RuntimeError(f"A worker failed:\n{traceback.format_exc()}"))

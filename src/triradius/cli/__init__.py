@@ -3,6 +3,7 @@
 A `command` returns its exit code, or None for 0. Only the verb that was asked for is imported.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -27,6 +28,7 @@ VERBS = {
     "synth": "Make synthetic prints with known classes.",
     "info": "Describe a model file.",
 }
+_TRAINING_VERBS = ("train", "evaluate", "cluster")
 
 WRONG_CALL = 2
 # What a shell reports for a program ended by SIGINT and by SIGPIPE.
@@ -64,10 +66,25 @@ def _dispatch(arguments: Sequence[str] | None) -> None:
     app.callback(help=_OVERVIEW)(_root)
     for verb, summary in VERBS.items():
         if verb in asked:
-            app.command(verb)(_exiting(import_module(f"{__name__}.{verb}").command))
+            app.command(verb)(_exiting(_load(verb, own_process=arguments is None)))
         elif not set(asked) & set(VERBS):
             app.command(verb, short_help=summary)(_misplaced)
     app(None if arguments is None else list(arguments), prog_name="triradius")
+
+
+def _load(verb: str, own_process: bool) -> Callable[..., int | None]:
+    """Import a verb. Most of the time for one print goes here, so a process of our own is tuned for it."""
+    if own_process:
+        if verb not in _TRAINING_VERBS:
+            # NumPy and OpenCV each start BLAS threads that spin, though the work is shared by process.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Imports make no garbage, yet the collector would search them again and again, and at exit.
+        gc.disable()
+    command: Callable[..., int | None] = import_module(f"{__name__}.{verb}").command
+    if own_process:
+        gc.freeze()
+        gc.enable()
+    return command
 
 
 def _show_version(asked: bool) -> None:

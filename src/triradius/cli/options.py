@@ -118,7 +118,9 @@ Overwrite = Annotated[
 # jobs: Jobs = None
 Jobs = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", metavar="N", min=1, help="Worker processes.  [default: one a core]"),
+    typer.Option(
+        "--jobs", "-j", metavar="N", min=1, max=1024, help="Worker processes.  [default: one a core]"
+    ),
 ]
 
 # seed: Seed = 0
