@@ -1,27 +1,43 @@
 """Triradius sorts fingerprint images into the Henry classes."""
 
-from typing import Unpack
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from triradius.decision.fuzzy import FuzzyRule
-from triradius.decision.prediction import Prediction
-from triradius.errors import DataError, MissingExtraError, ModelError, TriradiusError, UsageError
-from triradius.model.model import Model, Options, load_model
-from triradius.reading.prints import Source
+if TYPE_CHECKING:
+    from triradius.decision.fuzzy import FuzzyRule as FuzzyRule
+    from triradius.decision.prediction import Prediction as Prediction
+    from triradius.errors import DataError as DataError
+    from triradius.errors import MissingExtraError as MissingExtraError
+    from triradius.errors import ModelError as ModelError
+    from triradius.errors import TriradiusError as TriradiusError
+    from triradius.errors import UsageError as UsageError
+    from triradius.model.model import Model as Model
+    from triradius.model.model import classify as classify
+    from triradius.model.model import load_model as load_model
+    from triradius.render.overlay_picture import Explanation as Explanation
+    from triradius.render.overlay_picture import explain as explain
+    from triradius.synthesis import SyntheticPrint as SyntheticPrint
+    from triradius.synthesis import synthesize as synthesize
 
-__all__ = [
-    "DataError",
-    "FuzzyRule",
-    "MissingExtraError",
-    "Model",
-    "ModelError",
-    "Prediction",
-    "TriradiusError",
-    "UsageError",
-    "classify",
-    "load_model",
-]
+# Each name is imported when it is first used, so that a program pays only for what it calls.
+_MODULES = {
+    "decision.fuzzy": ["FuzzyRule"],
+    "decision.prediction": ["Prediction"],
+    "errors": ["DataError", "MissingExtraError", "ModelError", "TriradiusError", "UsageError"],
+    "model.model": ["Model", "classify", "load_model"],
+    "render.overlay_picture": ["Explanation", "explain"],
+    "synthesis": ["SyntheticPrint", "synthesize"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = sorted(_HOMES)
 
 
-def classify(source: Source, **options: Unpack[Options]) -> Prediction:
-    """Classify the one print in a path, bytes, array or Pillow image with the bundled model."""
-    return load_model().classify(source, **options)
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

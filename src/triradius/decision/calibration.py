@@ -1,10 +1,11 @@
 """From a network's logits to probabilities, and the evidence that candidate sets rest on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from triradius.decision.binary import fit_platt
 from triradius.patterns import merge, schemes_within
 
 #: The true classes of one print: its label, then its second label if it has one.
@@ -26,6 +27,12 @@ class Calibration:
 
     temperature: float
     scores: dict[int, dict[str, ClassScores]]
+    #: Added to the logits before the temperature divides them; one for each class, or none.
+    offsets: tuple[float, ...] = ()
+
+    def probabilities(self, logits: np.ndarray) -> np.ndarray:
+        """Calibrated probabilities along the last axis."""
+        return softmax(logits + np.array(self.offsets) if self.offsets else logits, self.temperature)
 
 
 def merging(classes: tuple[str, ...], scheme: tuple[str, ...]) -> np.ndarray:
@@ -47,13 +54,18 @@ def truth_matrix(truths: Sequence[Truth], classes: tuple[str, ...]) -> np.ndarra
 
 def fit_calibration(logits: np.ndarray, truths: Sequence[Truth], classes: tuple[str, ...]) -> Calibration:
     """Calibrate on the logits (prints, classes) of prints that the network was not trained on."""
-    temperature = _fit_temperature(logits, truth_matrix(truths, classes))
-    probabilities = softmax(logits, temperature)
+    right = truth_matrix(truths, classes)
+    if len(classes) == 2:
+        temperature, offset = fit_platt(logits, right[:, 1])
+        scaling = Calibration(temperature, {}, (0.0, offset))
+    else:
+        scaling = Calibration(_fit_temperature(logits, right), {})
+    probabilities = scaling.probabilities(logits)
     scores = {
         count: _class_scores(probabilities @ merging(classes, scheme), truths, scheme)
         for count, scheme in schemes_within(classes).items()
     }
-    return Calibration(temperature, scores)
+    return replace(scaling, scores=scores)
 
 
 def _fit_temperature(logits: np.ndarray, right: np.ndarray) -> float:

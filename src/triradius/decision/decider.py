@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triradius.decision.calibration import Calibration, merging, softmax
+from triradius.decision.calibration import Calibration, merging
 from triradius.decision.conformal import DEFAULT_ERROR_RATE, ConformalRule, conformal_rule
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.errors import UsageError
@@ -35,7 +35,7 @@ class Decider:
         if fuzzy is not None and error_rate is not None:
             raise UsageError("Give an error rate or fuzzy thresholds, not both.")
         self.classes = choose_scheme(model_classes, classes)
-        self._temperature = calibration.temperature
+        self._calibration = calibration
         self._merging = merging(model_classes, self.classes)
         scores = [calibration.scores[len(self.classes)][name] for name in self.classes]
         rate = DEFAULT_ERROR_RATE if error_rate is None else error_rate
@@ -43,7 +43,7 @@ class Decider:
 
     def decide(self, logits: np.ndarray) -> Decision:
         """The decision for one print's logits over the model's own classes."""
-        exact = (softmax(logits, self._temperature) @ self._merging).tolist()
+        exact = (self._calibration.probabilities(logits) @ self._merging).tolist()
         ranking = sorted(range(len(exact)), key=exact.__getitem__, reverse=True)
         return Decision(
             tuple(self.classes[i] for i in self.rule.choose(exact, ranking)),

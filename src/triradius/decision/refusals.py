@@ -6,6 +6,10 @@ MESSAGES = {
     "too_small": "The print is too small to classify. Capture the whole finger at 200 ppi or more.",
     "poor_quality": "The ridges are too smudged or faint to follow. Capture the finger again.",
     "several_fingers": "The image holds several fingers. Cut it into one image a finger.",
+    "unlike_training": (
+        "The image differs in size or ridge spacing from those that the model was trained on. "
+        "Use the same sensor and resolution, or train on prints like this one."
+    ),
     "pattern_out_of_view": (
         "The centre of the pattern is out of view. Capture the pad of the finger, not only its tip or side."
     ),

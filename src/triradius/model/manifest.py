@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from triradius.decision.calibration import Calibration, ClassScores
+from triradius.decision.evidence import Limits
 from triradius.decision.fuzzy import FuzzyRule
+from triradius.decision.person import Pooling
 from triradius.errors import ModelError
 from triradius.model.features import FeatureSpec
 
@@ -25,6 +27,10 @@ class Manifest:
     calibration: Calibration
     #: The rule used when the caller names none; None means conformal sets.
     fuzzy: FuzzyRule | None = None
+    #: How to judge the network's `evidence`, if it gives any.
+    limits: Limits | None = None
+    #: How the estimates for a person's fingers add up; for sex models.
+    pooling: Pooling | None = None
     #: The data, seed and settings of training, as plain JSON data.
     training: dict[str, Any] = field(default_factory=dict)
 
@@ -51,7 +57,11 @@ class Manifest:
             recipe=data["recipe"],
             classes=tuple(data["classes"]),
             features=FeatureSpec(**data["features"]),
-            calibration=Calibration(float(data["calibration"]["temperature"]), scores),
+            calibration=Calibration(
+                float(data["calibration"]["temperature"]), scores, tuple(data["calibration"]["offsets"])
+            ),
             fuzzy=FuzzyRule(**data["fuzzy"]) if data["fuzzy"] else None,
+            limits=Limits(**data["limits"]) if data["limits"] else None,
+            pooling=Pooling.from_data(data["pooling"]) if data["pooling"] else None,
             training=data["training"],
         )

@@ -2,24 +2,29 @@
 
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
+from math import atan2
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from triradius.decision.decider import Decider
+from triradius.decision.evidence import Evidence
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.decision.prediction import Prediction
 from triradius.decision.refusals import MESSAGES, Refusal
 from triradius.errors import ModelError, UsageError
+from triradius.model.features import Features
 from triradius.model.manifest import METADATA_KEY, Manifest
 from triradius.model.network import Network
 from triradius.reading import read_prints
 from triradius.reading.prints import Print, Source, Unreadable
+from triradius.ridges.orientation import cell_size
 
 BUNDLED = Path(__file__).with_name("bundled.onnx")
 
@@ -109,14 +114,19 @@ class Model:
 
     def look(self, images: Sequence[Print]) -> list[Look]:
         """Screen each print and run the network on it."""
-        looks = []
-        for image in images:
+        looks: dict[int, Look] = {}
+        alike: dict[tuple[int, ...], dict[int, Features]] = defaultdict(dict)
+        for place, image in enumerate(images):
             try:
-                array, ppi = self.manifest.features.extract(image)
-                looks.append(Look(self._network.run(array[None])["logits"][0], None, ppi))
+                features = self.manifest.features.extract(image)
+                alike[features.array.shape][place] = features
             except Refusal as refusal:
-                looks.append(Look(None, refusal.reason, refusal.ppi))
-        return looks
+                looks[place] = Look(refusal=refusal.reason, ppi=refusal.ppi)
+        for batch in alike.values():
+            outputs = self._network.run(np.array([features.array for features in batch.values()]))
+            for row, (place, features) in enumerate(batch.items()):
+                looks[place] = self._judge({name: rows[row] for name, rows in outputs.items()}, features.ppi)
+        return [looks[place] for place in range(len(images))]
 
     def predict(self, image: Print | Unreadable, look: Look, decider: Decider) -> Prediction:
         """The row for a print and the network's look at it."""
@@ -144,6 +154,19 @@ class Model:
             **row,
         )
 
+    def _judge(self, outputs: dict[str, np.ndarray], ppi: float | None) -> Look:
+        if self.manifest.limits is None or ppi is None:
+            return Look(outputs["logits"], ppi=ppi)
+        if refusal := self.manifest.limits.refusal(Evidence(*outputs["evidence"].tolist())):
+            return Look(refusal=refusal, ppi=ppi)
+        x, y, cos, sin = outputs["pose"].tolist()
+        step = cell_size(ppi)
+        return Look(
+            outputs["logits"],
+            ppi=ppi,
+            pose=Pose((x + 0.5) * step - 0.5, (y + 0.5) * step - 0.5, atan2(sin, cos)),
+        )
+
     def _new_decider(self, classes: int | None, error_rate: float | None, fuzzy: FuzzyRule | None) -> Decider:
         if error_rate is None and fuzzy is None:
             fuzzy = self.manifest.fuzzy
@@ -166,3 +189,8 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
 @cache
 def _bundled() -> Model:
     return load_model(BUNDLED)
+
+
+def classify(source: Source, **options: Unpack[Options]) -> Prediction:
+    """Classify the one print in a path, bytes, array or Pillow image with the bundled model."""
+    return _bundled().classify(source, **options)

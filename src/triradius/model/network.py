@@ -1,10 +1,17 @@
 """Running a model file's network in ONNX Runtime.
 
 A network takes `features` (prints, ...) and gives `logits` (prints, classes). One that finds the pattern
-by itself also gives `pose` and `evidence`, which `model.py` reads.
+by itself also gives `pose` (prints, 4), the pattern's x and y in cells and the cosine and sine of the
+print's turn, and `evidence` (prints, 4), which `decision/evidence.py` judges.
 """
 
+import os
+
 import numpy as np
+
+# ONNX Runtime starts uploading telemetry as it is imported, unless this is set by then.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 import onnxruntime
 
 INPUT = "features"

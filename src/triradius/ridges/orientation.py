@@ -9,6 +9,10 @@ from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, resample
 
 #: The side of a field's cell, in pixels at 500 ppi.
 CELL = 8
+_WORKING_CELL = CELL * WORKING_PPI // STANDARD_PPI
+#: Contrast, in grey levels, and gradient energy below which a direction fades to nothing.
+_FAINTEST = 0.7
+_WEAKEST = 0.15
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,12 +33,25 @@ class RidgeField:
         return (np.asarray(points) + 0.5) / self.step - 0.5
 
 
+def cell_size(ppi: float) -> float:
+    """The side of a field's cell, in the pixels of an image at `ppi`."""
+    return CELL * ppi / STANDARD_PPI
+
+
 def ridge_field(pixels: np.ndarray, ppi: float) -> RidgeField:
-    """The orientation field of an 8-bit grey image. Ink may be dark or light."""
-    image = resample(pixels, ppi, WORKING_PPI).astype(np.float32)
-    band = image - cv2.blur(image, (5, 5))
-    band /= cv2.blur(np.abs(band), (7, 7)) + 1.5
-    gx, gy = cv2.Scharr(band, -1, 1, 0, scale=1 / 32), cv2.Scharr(band, -1, 0, 1, scale=1 / 32)
-    size = max(1, image.shape[1] // 4), max(1, image.shape[0] // 4)
-    xx, yy, xy = (cv2.resize(p, size, interpolation=cv2.INTER_AREA) for p in (gx * gx, gy * gy, gx * gy))
-    return RidgeField(np.stack([yy - xx, -2 * xy]) / (xx + yy + 0.05), CELL * ppi / STANDARD_PPI)
+    """The orientation field of an 8-bit grey image. Ink may be dark or light, and strong or faint."""
+    image = resample(pixels, ppi, WORKING_PPI)
+    rows, columns = (max(1, length // _WORKING_CELL) for length in image.shape)
+    band = cv2.subtract(image, cv2.blur(image, (5, 5)), dtype=cv2.CV_32F)
+    # Evening the contrast lets faint ridges count as much as the creases and card lines that cross them.
+    contrast = cv2.blur(cv2.convertScaleAbs(band, alpha=4), (7, 7))
+    band /= cv2.add(contrast, _FAINTEST * 4, dtype=cv2.CV_32F)
+    gx, gy = cv2.Scharr(band, -1, 1, 0, scale=4 / 32), cv2.Scharr(band, -1, 0, 1, scale=4 / 32)
+
+    def in_cells(values: np.ndarray) -> np.ndarray:
+        values = values[: rows * _WORKING_CELL, : columns * _WORKING_CELL]
+        halved = cv2.resize(values, (2 * columns, 2 * rows), interpolation=cv2.INTER_AREA)
+        return cv2.resize(halved, (columns, rows), interpolation=cv2.INTER_AREA)
+
+    xy, xx, yy = in_cells(gx * gy), in_cells(np.square(gx, gx)), in_cells(np.square(gy, gy))
+    return RidgeField(np.array([yy - xx, -2 * xy]) / (xx + yy + _WEAKEST), cell_size(ppi))

@@ -8,7 +8,7 @@ from triradius.ridges.resampling import STANDARD_PPI
 from triradius.ridges.spacing import ridge_spacing
 
 #: The median distance between an adult's ridges, in pixels at 500 ppi.
-TYPICAL_SPACING = 9.3
+TYPICAL_SPACING = 9.6
 
 #: How far, as a ratio, the ridges may stray from a tag before they overrule it.
 _TAG_TOLERANCE = 1.4

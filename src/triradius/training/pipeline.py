@@ -159,6 +159,7 @@ def _manifest(recipe: AnyRecipe, corpus: Corpus, name: str, fold: int | None, fi
         features=fit.features,
         calibration=Calibration(1.0, {}),
         fuzzy=recipe.fuzzy,
+        limits=recipe.limits,
         training=training,
     )
 

@@ -10,6 +10,7 @@ import torch
 
 from triradius.datasets.samples import Sample
 from triradius.decision.calibration import Truth
+from triradius.decision.evidence import Limits
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.model.features import FeatureSpec
 from triradius.reading.prints import Print
@@ -40,6 +41,8 @@ class Fitted:
     outputs: tuple[str, ...] = ("logits",)
     #: The axes of `example` whose length differs from print to print.
     free_axes: tuple[int, ...] = ()
+    #: Replaces the recipe's features, where training sets their parameters.
+    features: FeatureSpec | None = None
     #: Learning curves, by name.
     history: dict[str, list[float]] = field(default_factory=dict)
 
@@ -60,6 +63,11 @@ class Recipe(ABC, Generic[Prepared]):
     @property
     def fuzzy(self) -> FuzzyRule | None:
         """The model's own decision rule; None for conformal sets."""
+        return None
+
+    @property
+    def limits(self) -> Limits | None:
+        """How to judge the network's `evidence`, if it gives any."""
         return None
 
     @abstractmethod
