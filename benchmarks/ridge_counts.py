@@ -32,8 +32,9 @@ def report(name, counted):
         fingers[sample.finger_id].append(ridges)
     pairs = [pair for pair in fingers.values() if len(pair) == 2]
     gaps = np.array([abs(first - second) for first, second in pairs if None not in (first, second)])
+    share = np.mean([ridges is not None for _, ridges in counted])
     print(
-        f"{name:18} a count for {np.mean([ridges is not None for _, ridges in counted]):.1%} of {len(counted)} "
+        f"{name:18} a count for {share:.1%} of {len(counted)} "
         f"prints, both for {len(gaps)} of {len(pairs)} fingers; within 2: {np.mean(gaps <= 2):.1%} "
         f"({np.sum(gaps <= 2)}), within 1: {np.mean(gaps <= 1):.1%}"
     )

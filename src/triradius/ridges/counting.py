@@ -13,7 +13,7 @@ from triradius.ridges.singular import SingularPoint
 #: The strip that is enhanced reaches this far beyond the line on every side.
 _MARGIN = 20
 #: Fainter points lie too unsurely to count between, and a fainter wave has no ridges to count.
-_MIN_STRENGTH, _MIN_AMPLITUDE = 0.44, 0.12
+_MIN_STRENGTH, _MIN_AMPLITUDE = 0.44, 0.1
 #: A ridge within this share of the spacing from the core or the delta is that point's own.
 _OWN_RIDGE = 0.3
 
@@ -76,5 +76,6 @@ def _strip(
     places = (start + stride * (columns + 1j * rows)).astype(np.complex64)[..., None].view(np.float32)
     strip = cv2.remap(pixels, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     pairs = smooth(flow.fine, 1.2)[..., None].view(np.float32)
-    directions = cv2.remap(pairs, flow.field.to_cells(places), None, cv2.INTER_LINEAR).view(np.complex64)
+    cells = flow.field.to_cells(places).astype(np.float32)
+    directions = cv2.remap(pairs, cells, None, cv2.INTER_LINEAR).view(np.complex64)
     return strip, directions[..., 0] * np.complex64(np.exp(-2j * np.angle(stride)))
