@@ -2,12 +2,15 @@
 
 import re
 
+#: What R, pandas, databases and spreadsheets write for no value.
+NO_VALUE = frozenset({"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N"})
+
 _MONTH = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 )
-_AT_RISK = re.compile(
+_CHANGED = re.compile(
     rf"""
-    '*(?:
+    (?:
         \s*[=+\-@＝＋－＠] | [\t\r\n]                   # a formula
       | \s*(?:
             [0-9]+(?:[-/:.,][0-9]+)+                    # a date, time or decimal: 17/3
@@ -22,9 +25,14 @@ _AT_RISK = re.compile(
 
 def protect(text: str) -> str:
     """The cell to write for `text`. Pass only text: numbers are meant to be read as numbers."""
-    return f"'{text}" if _AT_RISK.match(text) else text
+    return f"'{text}" if _at_risk(text) else text
 
 
 def restore(cell: str) -> str:
     """The text that `protect` was given."""
-    return cell[1:] if cell.startswith("'") and _AT_RISK.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _at_risk(cell) else cell
+
+
+def _at_risk(text: str) -> bool:
+    bare = text.lstrip("'")
+    return bool(bare and (bare in NO_VALUE or _CHANGED.match(bare)))

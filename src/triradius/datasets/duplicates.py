@@ -1,7 +1,7 @@
 """Finding images that are copies of each other, though re-saved, resized or partly altered.
 
-A signature is the fine texture of a small thumbnail, cut into tiles. Copies have tiles that correlate almost
-perfectly in the same places; two impressions of a finger, let alone two fingers, do not. Only images that
+A signature is the fine texture of a small thumbnail, cut into tiles. Copies have tiles that correlate
+closely in the same places; two impressions of a finger, let alone two fingers, do not. Only images that
 share a tile's hash are compared, so time grows as n log n.
 """
 
@@ -15,8 +15,9 @@ _SIDE = _TILE * _TILES_ACROSS
 #: Thumbnail pixels left out at each edge, where a scanner's frame is the same in every image.
 _MARGIN = 4
 #: A tile counts if its texture is at least this share of the image's strongest. Backgrounds don't.
-_TEXTURED = 0.3
-_SAME_TILE = 0.93
+_TEXTURED = 0.2
+#: Different fingers reach this correlation in one tile now and then, but not in two.
+_SAME_TILE = 0.8
 _LEAST_TILES = 3
 _LEAST_SHARE = 0.3
 
@@ -28,6 +29,16 @@ _BATCH = 4096
 
 def signature(pixels: np.ndarray) -> np.ndarray:
     """2.3 kB that stand for an 8-bit grey image: int8 (tiles, values), zero for a tile without texture."""
+    tiles = _tiles(pixels)
+    if tiles.any(axis=1).sum() < _LEAST_TILES and pixels.min() < pixels.max():
+        # A print on a large page fills too little of the thumbnail, so take the ink alone.
+        ink = cv2.threshold(pixels, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+        left, top, width, height = cv2.boundingRect(ink)
+        tiles = _tiles(pixels[top : top + height, left : left + width])
+    return tiles
+
+
+def _tiles(pixels: np.ndarray) -> np.ndarray:
     side = _SIDE + 2 * _MARGIN
     small = cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32)
     # The mixed derivative is blind to frames and ruled lines, which run along one axis.

@@ -4,13 +4,14 @@ import csv
 import io
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from triradius.datasets.cells import protect, restore
+from triradius.datasets.cells import NO_VALUE, protect, restore
 from triradius.datasets.spellings import squash
 from triradius.errors import DataError
 from triradius.files import replacing
@@ -35,8 +36,6 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN, _HEAD = 30, 1 << 16
 #: A last line, which ends up inside a cell if a quote was left open.
 _END = "\uffff"
-#: What R, pandas, databases and spreadsheets write for no value.
-_NO_VALUE = frozenset({"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,11 +83,13 @@ def write_table(path: Path, rows: Iterable[Mapping[str, object]], columns: Seque
 def table_text(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> str:
     """CSV that is safe in a spreadsheet and that `read_table` reads back. None is an empty cell."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    for row in rows:
-        values = (row.get(column) for column in columns)
-        writer.writerow(protect(os.fspath(v)) if isinstance(v, str | os.PathLike) else v for v in values)
+    for values in chain([columns], ([row.get(column) for column in columns] for row in rows)):
+        cells = [protect(os.fspath(v)) if isinstance(v, str | os.PathLike) else v for v in values]
+        # The writer would leave a carriage return unquoted, since it is no part of the line ending.
+        has_return = any("\r" in str(cell) for cell in cells)
+        csv.writer(
+            text, lineterminator="\n", quoting=csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL
+        ).writerow(cells)
     return text.getvalue()
 
 
@@ -98,11 +99,19 @@ def _csv_rows(path: Path, text: Iterable[str], separator: str, place: int) -> It
     columns = _columns(headings, Row(path, header_line, {}))
     for line, cells in lines:
         named = zip(columns, cells, strict=False)
-        row = Row(path, line, {name: restore(cell) for name, cell in named if name and cell not in _NO_VALUE})
+        row = Row(path, line, {name: restore(cell) for name, cell in named if name and cell not in NO_VALUE})
         if any(cells[len(columns) :]):
             raise row.error(f"there are more cells than headings. Quote any cell that holds {separator!r}.")
-        if row.cells and cells != headings:  # Tables that were joined repeat their header.
+        # Tables that were joined repeat their header.
+        if row.cells and cells != headings and not (len(headings) > 1 and _is_footer(cells)):
             yield row
+
+
+def _is_footer(cells: list[str]) -> bool:
+    """A row of totals, or a lone remark that holds neither a file's name nor another separator."""
+    if squash(cells[0]) in ("total", "totals", "grandtotal"):
+        return True
+    return not any(cells[1:]) and not re.search(rf"[{_SEPARATORS}]|\.[A-Za-z]", cells[0])
 
 
 def _json_rows(path: Path, text: Iterable[str]) -> Iterator[Row]:

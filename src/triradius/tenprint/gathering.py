@@ -97,12 +97,12 @@ class _Gathering:
         by_file: dict[str, list[_Owned]] = defaultdict(list)
         for entry in read_finger_rows(table):
             finger, kind = finger_of(entry), impression_of(entry)
-            source = str(entry.path or f"{table}, line {entry.row.line},")
+            source = str(entry.path or f"{table}, line {entry.row.line}")
             impression = Impression(entry.finger, finger, kind, source, entry.index or 0, entry.finger_id)
             if entry.path is None:
                 if entry.person is None or not entry.finger:
                     raise entry.row.error("a row without a file needs both a person and a finger.")
-                self.people.add(entry.person, impression)
+                self.people.add(entry.person, replace(impression, is_label=True))
             elif finger is None and "status" not in entry.row.cells:
                 unclassified.append(entry)
             else:

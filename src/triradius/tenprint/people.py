@@ -27,6 +27,8 @@ class Impression:
     index: int = 0
     #: Impressions that a table gives one `finger_id` are meant to be of the same finger.
     finger_id: str | None = None
+    #: A row of a table that names no file.
+    is_label: bool = False
 
     @property
     def name(self) -> str:
@@ -96,8 +98,12 @@ class People:
 
 def _choose(impressions: list[Impression]) -> tuple[Finger | None, list[Impression]]:
     """A finger's class from its best impressions, and two that are in conflict, if any are."""
-    if any(each.finger == MISSING_FINGER for each in impressions):
-        return MISSING_FINGER, []
+    if absent := next((each for each in impressions if each.finger == MISSING_FINGER), None):
+        # A stump may leave a print, but a table cannot give a finger a class and call it missing too.
+        classed = next(
+            (e for e in impressions if e.is_label and e.finger not in (None, MISSING_FINGER)), None
+        )
+        return (None, [absent, classed]) if classed and absent.is_label else (MISSING_FINGER, [])
     best = min(impressions, key=lambda each: each.rank)
     peers = [each for each in impressions if each.rank[1] == best.rank[1]]
     rival = next((each for each in peers if not _agree(best, each)), None)
@@ -111,6 +117,8 @@ def _agree(first: Impression, second: Impression) -> bool:
     """Whether two impressions are one print given twice, or are declared to be of one finger."""
     if first == second or (first.finger_id and first.finger_id == second.finger_id):
         return True
+    if first.is_label or second.is_label:
+        return None in (first.finger, second.finger) or first.finger == second.finger
     with suppress(OSError, ValueError):
         same_place = (first.index, first.finger) == (second.index, second.finger)
         return same_place and filecmp.cmp(first.source, second.source, shallow=False)

@@ -24,8 +24,8 @@ _PPI = re.compile(rb"^PPI[ \t]+([0-9]{1,5})\b", re.MULTILINE)
 _HUFFMAN_TABLES = 8
 _BLOCKS = 3
 _MAX_TAPS = 32
-#: Five halvings must leave the filters something to work on.
-_MIN_SIDE = 81
+#: Five halvings must leave the filters something to work on, and the decoder keeps sizes in signed 16 bits.
+_MIN_SIDE, _MAX_SIDE = 33, 32_767
 
 
 def records(data: bytes) -> Iterator[Record]:
@@ -35,7 +35,9 @@ def records(data: bytes) -> Iterator[Record]:
 def _decode(data: bytes) -> Picture:
     kept, seen, resolution = [bytes((0xFF, _START))], [], None
     for marker, body, segment in _segments(data):
-        if marker != _COMMENT:
+        if marker == _HUFFMAN:
+            kept += _huffman_segments(body)
+        elif marker != _COMMENT:
             _check(marker, body)
             kept.append(segment)
             seen.append(marker)
@@ -75,25 +77,36 @@ def _check(marker: int, body: bytes) -> None:
     if sound and marker == _FRAME:
         height, width = struct.unpack_from(">HH", body, 2)
         check_size(width, height)
-        sound = min(width, height) >= _MIN_SIDE
+        if min(width, height) < _MIN_SIDE or max(width, height) > _MAX_SIDE:
+            limits = f"{_MIN_SIDE} to {_MAX_SIDE:,} pixels a side"
+            raise Fault("damaged", f"The WSQ image's size is not {limits}. Export it again, or as PNG.")
     elif sound and marker == _BLOCK:
         sound = body[0] < _HUFFMAN_TABLES
     elif marker == _FILTERS:
         taps = body[:2]
         sound = all(0 < n <= _MAX_TAPS for n in taps) and len(body) == 2 + sum(6 * -(-n // 2) for n in taps)
-    elif marker == _HUFFMAN:
-        sound = _sound_huffman_tables(body)
     if not sound:
         raise Fault("damaged")
 
 
-def _sound_huffman_tables(body: bytes) -> bool:
-    """Whether each table has a number that the decoder has room for, and no more codes than can exist."""
+def _huffman_segments(body: bytes) -> Iterator[bytes]:
+    """Each table, with every unused code given the invalid symbol 0.
+
+    In damaged data, the decoder follows a code that its table lacks off the end of the table.
+    """
     while body:
-        number, counts = body[0], body[1:17]
-        code_space = sum(count << (15 - bits) for bits, count in enumerate(counts))
+        number, counts = body[0], list(body[1:17])
         size = 17 + sum(counts)
-        if number >= _HUFFMAN_TABLES or code_space > 1 << 16 or not 17 < size <= min(len(body), 17 + 256):
-            return False
+        unused = (1 << 16) - sum(count << (15 - place) for place, count in enumerate(counts))
+        if number >= _HUFFMAN_TABLES or not 17 < size <= len(body) or unused < 0:
+            raise Fault("damaged")
+        # The code of all ones comes out sixteen bits long, so that a block's padding is never a whole code.
+        for place in range(max(place for place, count in enumerate(counts) if count), 16):
+            added = max(0, (unused >> (15 - place)) - (place < 15))
+            counts[place] += added
+            unused -= added << (15 - place)
+        if sum(counts) > 256:
+            raise Fault("damaged")
+        table = bytes([number, *counts]) + body[17:size].ljust(sum(counts), b"\0")
+        yield struct.pack(">BBH", 0xFF, _HUFFMAN, 2 + len(table)) + table
         body = body[size:]
-    return True
