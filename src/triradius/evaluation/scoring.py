@@ -51,10 +51,10 @@ def evaluate(
 
 def check_options(classes: tuple[str, ...], options: Options) -> None:
     """Raise `UsageError` now, not after long work, for options that a model of `classes` cannot take."""
-    blank = fit_calibration(np.empty((0, len(classes))), [], classes)
+    stand_in = fit_calibration(np.eye(len(classes)), [(name,) for name in classes], classes)
     Decider(
         classes,
-        blank,
+        stand_in,
         classes=options.get("classes"),
         error_rate=options.get("error_rate"),
         fuzzy=options.get("fuzzy"),

@@ -119,10 +119,9 @@ def _validate(
     )
     if any(look.logits is not None and not np.isfinite(look.logits).all() for _, look in looks):
         raise UsageError("Training diverged: the network's outputs are not numbers. Lower the learning rate.")
-    if all(look.logits is None for _, look in looks):
-        raise DataError(
-            f"The trained models refuse every held-out print, the first as {looks[0][1].refusal}."
-        )
+    if len({sample.fold for sample, look in looks if look.logits is not None}) < 2:
+        reasons = ", ".join(sorted({look.refusal for _, look in looks if look.refusal}))
+        raise DataError(f"The trained models refuse too many held-out prints to be calibrated ({reasons}).")
     observations = [Observation(sample, digests[sample], look) for sample, look in looks]
     folds = {
         fold: Trial(
