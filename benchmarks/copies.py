@@ -44,19 +44,17 @@ if __name__ == "__main__":
     fingers = [(sample.person, sample.finger) for sample in altered]
     groups = [sample.group for sample in deal(altered, signatures, fold=None, person=None)]
     whole = [len(found) == 1 for found in gather(fingers, groups)]
-    mixed = sum(len(found) > 1 for found in gather(groups, fingers))
-    print(
-        f"socofing-altered without people: {sum(whole)} of {len(whole)} fingers whole, {mixed} groups mixed"
-    )
+    mixed = sum(len(found) > 1 for found in gather(groups, (sample.person for sample in altered)))
+    print(f"socofing-altered without people: {sum(whole)} of {len(whole)} fingers whole, {mixed} mix people")
 
     sd4, signatures = load("sd4-rolled", "sd4-skeletons", "sd4-small", "sd4-core-crops")
     moved = sum(old.fold != new.fold for old, new in zip(sd4, deal(sd4, signatures), strict=True))
     print(f"the four SD4 sets together: {moved} of {len(sd4)} prints moved from their given fold")
 
-    # A gallery of any size, each of whose images has its tiles from sixteen different real prints.
+    # A gallery of any size, from the real signatures with their values shuffled anew for each repeat.
     rng, stack = np.random.default_rng(0), np.stack(real_signatures + signatures)
     for count in 10_000, 100_000:
-        gallery = list(stack[rng.integers(len(stack), size=(count, 16)), np.arange(16)])
+        gallery = [tiles for _ in range(count // 10_000) for tiles in stack[:10_000, :, rng.permutation(144)]]
         tracemalloc.start()
         start = time.process_time()
         pairs = sum(1 for _ in near_duplicates(gallery))

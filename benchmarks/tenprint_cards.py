@@ -40,9 +40,7 @@ def socofing():
     rows, seconds = tenprint(DATA / "socofing")
     whole = [row for row in rows if row["henry_primary"]]
     print(f"socofing: {len(rows)} people in {seconds:.0f} s")
-    print(
-        f"  with a primary: {len(whole)}; with none of the ten known: {sum(not r['classified'] for r in rows)}"
-    )
+    print(f"  with a primary: {len(whole)}; with no finger known: {sum(not r['classified'] for r in rows)}")
     print(f"  median primaries to search: {median(len(row['primaries']) or 1024 for row in rows)}")
     print(f"  flagged as mirrored: {sum(row['looks_mirrored'] for row in rows)}")
     print(f"  with a total ridge count: {sum(row['total_ridge_count'] is not None for row in rows)}")

@@ -125,6 +125,15 @@ def test_a_table_of_labels_and_files(run, put, tmp_path):
     assert (code, row["person"], row["classes"][:4]) == (0, "Ann", ["whorl", "right_loop", "missing", None])
 
 
+def test_a_folders_table_says_whose_fingers_but_not_their_classes(run, put, tmp_path):
+    put("in/x.png", "whorl")
+    put("in/y.png", "whorl-worn")
+    rows = [("ann", 1, "arch", "x.png", 5), ("ann", 1, "arch", "y.png", 5), ("ann", 2, "missing", "", "")]
+    table(tmp_path / "in/labels.csv", rows, "person,finger,label,file,finger_id")
+    code, [row], _ = run("in")
+    assert (code, row["person"], row["classes"][:3]) == (0, "ann", ["whorl", "missing", None])
+
+
 def test_a_table_with_a_column_a_finger(tmp_path):
     path = table(tmp_path / "t.csv", [("ann", *"UWUUUUWUUR")], "person,R1,R2,R3,R4,R5,L1,L2,L3,L4,L5")
     [row] = tenprints(path).people

@@ -1,5 +1,6 @@
 """Files and bytes to `Print`: the only place that knows about files' quirks."""
 
+import io
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -17,9 +18,14 @@ from triradius.reading.resolution import check_ppi
 
 __all__ = ["amputated_fingers", "check_ppi", "read_print", "read_prints"]
 
+_READ_UNSEEN, _SIGNATURE_BYTES = 1 << 24, 64
 _FOLDER = (
     "This is a folder, which could not be read as a print. Check that you may list it, or name its files."
 )
+
+# Freeing one large block teaches glibc to keep freed memory. Otherwise it hands each print's buffers back to
+# the kernel and faults them in again for the next, which costs half as much again as decoding a PNG.
+np.empty(1 << 23, np.uint8)
 
 
 def read_prints(
@@ -101,13 +107,18 @@ def _open(source: Source) -> Iterator[Record]:
 
 def _file_bytes(path: str | os.PathLike[str]) -> bytes:
     try:
-        with open(path, "rb") as file:  # noqa: PTH123
-            start = file.peek()
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            size = os.fstat(file.fileno()).st_size
+            if 0 < size <= _READ_UNSEEN:
+                return file.readall()
+            # A large file, or a pipe of unknown length, must first show that it is an image.
+            stream = io.BufferedReader(file)
+            start = stream.read(_SIGNATURE_BYTES)
             if formats.format_of(start) is None:
                 return start
-            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            if size > MAX_BYTES:
                 raise Fault("too_large")
-            return file.read()
+            return start + stream.read()
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
         raise Fault("missing") from error
     except OSError as error:

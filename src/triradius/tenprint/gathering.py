@@ -9,16 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from triradius.batch.inputs import Inputs
 from triradius.batch.parallel import Crashed, map_files
+from triradius.datasets import find_table
 from triradius.datasets.entries import Entry
+from triradius.datasets.spellings import MISSING
 from triradius.datasets.tables import TABLE_SUFFIXES
-from triradius.errors import UsageError
+from triradius.errors import DataError, UsageError
 from triradius.fingers import shows_several, single_finger
 from triradius.model.model import Model, Options, load_model
 from triradius.patterns import WHORL
 from triradius.reading import amputated_fingers, check_ppi
-from triradius.reading.files import RECORD_SUFFIXES, SUFFIXES, suffix_of
+from triradius.reading.files import RECORD_SUFFIXES, SUFFIXES, find_files, suffix_of
 from triradius.tenprint.card import Tenprint
 from triradius.tenprint.examining import ExaminedFile, examine
 from triradius.tenprint.fingerprints import MISSING_FINGER
@@ -53,17 +54,19 @@ def tenprints(
     if model is not None and WHORL not in model.classes:
         raise UsageError("Ten-print codes need a model of patterns. Leave out the model, or give another.")
     gathered = _Gathering()
-    inputs = Inputs(
-        [paths] if isinstance(paths, str | os.PathLike) else list(paths), gathered.problems.append
-    )
+    given = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    listed: dict[str, list[Entry]] = defaultdict(list)
+    for folder in filter(Path.is_dir, map(Path, given)):
+        for entry in gathered.add_folder_table(folder):
+            listed[_whole_path(str(entry.path))].append(entry)
     # Each file to classify, with the rows of tables that name it.
     files: dict[str, list[Entry]] = {}
-    for path in inputs.files():
+    for path in find_files(given):
         if _is_table(path):
             for entry in gathered.add_table(Path(path)):
                 files.setdefault(str(entry.path), []).append(entry)
         else:
-            files.setdefault(path, [])
+            files.setdefault(path, listed[_whole_path(path)])
     if files:
         model = model or load_model()
         model.decider(**options)
@@ -72,11 +75,15 @@ def tenprints(
                 if isinstance(result, Crashed):
                     gathered.problems.append(f"{path}: {result.message}")
                 else:
-                    gathered.add_examined(path, result, files[path], inputs)
+                    gathered.add_examined(path, result, files[path])
                 if progress:
                     progress("Classifying", done, len(files))
     people = list(gathered.people.tenprints())
     return Tenprints(people, gathered.problems + gathered.people.conflicts)
+
+
+def _whole_path(path: str) -> str:
+    return os.path.abspath(path)  # noqa: PTH100
 
 
 def _is_table(path: str) -> bool:
@@ -112,25 +119,41 @@ class _Gathering:
             self._place(path, owned, amputated_fingers(path) if suffix_of(path) in RECORD_SUFFIXES else ())
         return unclassified
 
-    def add_examined(self, path: str, file: ExaminedFile, entries: Sequence[Entry], inputs: Inputs) -> None:
+    def add_folder_table(self, folder: Path) -> list[Entry]:
+        """Take the missing fingers from a folder's labels.csv, and return the rows that name its files."""
+        try:
+            entries = read_finger_rows(table) if (table := find_table(folder)) else []
+            for entry in entries:
+                impression_of(entry)
+        except DataError as error:
+            self.problems.append(f"The folder's table was not used. {error}")
+            return []
+        for entry in entries:
+            if entry.label == MISSING and entry.person:
+                self.people.add(entry.person, Impression(entry.finger, MISSING_FINGER))
+        return [entry for entry in entries if entry.path]
+
+    def add_examined(self, path: str, file: ExaminedFile, entries: Sequence[Entry]) -> None:
         owned: list[_Owned] = []
-        identified = inputs.identify([each.prediction for each in file.prints])
-        for row, (_, finger, kind) in zip(identified, file.prints, strict=True):
+        for row, finger, kind in file.prints:
             impression = Impression(row.finger, finger, kind, path, row.index)
             listed = [entry for entry in entries if entry.index in (None, row.index)]
             owned += [(entry.person, _as_listed(impression, entry)) for entry in listed]
             if not entries:
-                owned.append((row.person, impression))
-            if row.status == "error" and (listed or not entries):
+                owned.append((None, impression))
+            if row.status == "error":
                 self.problems.append(f"{impression.name}: {row.message}")
-        person = next((entry.person for entry in entries if entry.index is None), None)
+        for entry in entries:
+            if (entry.index or 0) >= len(file.prints) + len(file.slaps):
+                self.problems.append(str(entry.row.error(f"{path} has no print at index {entry.index}.")))
+        person = entries[0].person if entries else None
         owned += [(person, Impression(position, None, source=path)) for position in file.slaps]
-        unreadable = all(row.status == "error" for row in identified)
+        unreadable = all(each.prediction.status == "error" for each in file.prints)
         self._place(path, owned, file.amputated, quietly=unreadable)
 
     def _place(self, path: str, owned: list[_Owned], amputated: Iterable[int], quietly: bool = False) -> None:
         """Add one file's impressions. What neither a table nor the file says of them, its name must."""
-        whole_path = os.path.abspath(path)  # noqa: PTH100
+        whole_path = _whole_path(path)
         name = parse_name(whole_path)
         positions = {each.position for _, each in owned if _is_stated(each.position)}
         # A record that states its own fingers is a card, unless its name says the same of its only one.

@@ -46,24 +46,24 @@ def _decode(data: bytes) -> Picture:
     return Picture(_unfilter(chunks[b"IHDR"], inflated) if last_filter else rows[:, 1:].copy(), resolution)
 
 
-def _chunks(data: bytes) -> tuple[dict[bytes, memoryview], bytearray]:
+def _chunks(data: bytes) -> tuple[dict[bytes, memoryview], bytes]:
     """The chunks by type, and the image's compressed data. Pillow would not check the latter's checksums."""
     view, start = memoryview(data), len(_SIGNATURE)
     chunks: dict[bytes, memoryview] = {}
-    compressed = bytearray()
+    compressed: list[memoryview] = []
     if not _SIGNATURE.startswith(data[:start]):
         raise Fault("damaged")
     while start + _CHUNK_START.size <= len(data):
         length, kind = _CHUNK_START.unpack_from(data, start)
         end = start + _CHUNK_START.size + length
         if kind == b"IEND":
-            return chunks, compressed
+            return chunks, b"".join(compressed)
         if end + 4 > len(data):
             break
         if kind.isupper() and deflate.crc32(view[start + 4 : end]) != int.from_bytes(view[end : end + 4]):
             raise Fault("damaged")
         if kind == b"IDAT":
-            compressed += view[end - length : end]
+            compressed.append(view[end - length : end])
         elif kind.isalpha():
             chunks.setdefault(kind, view[end - length : end])
         else:
