@@ -95,6 +95,7 @@ def test_an_error_in_the_work_or_the_input_comes_after_the_results_before_it(wor
 
 @pytest.mark.parametrize("threads_here", [1, 2], ids=["forked on Linux", "spawned"])
 def test_a_worker_has_one_thread(work, monkeypatch, threads_here):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # Too late for the NumPy that a fork inherits.
     monkeypatch.setattr(threading, "active_count", lambda: threads_here)
     assert list(map_files(work.threads, [0])) == [(0, {1})]
 

@@ -187,16 +187,14 @@ def serve_stdin() -> NoReturn:
 
 def _serve(requests: IO[bytes], replies: IO[bytes], work: Work | None) -> NoReturn:
     import cv2
+    from threadpoolctl import threadpool_limits
 
     # Whatever a library prints must land among neither the rows nor the replies.
     os.dup2(2, 1)
     # Once glibc has freed a block this large it keeps smaller ones, instead of faulting in each image anew.
     bytes(16 << 20)
     cv2.setNumThreads(1)
-    if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
-        from threadpoolctl import threadpool_limits
-
-        threadpool_limits(1)
+    threadpool_limits(1)
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             request = pickle.load(requests)
