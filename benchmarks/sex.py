@@ -1,0 +1,139 @@
+"""The figures of docs/sex.md. Needs TRIRADIUS_DATA and the [train] extra.
+
+python benchmarks/sex.py [leak] [published] [best] [parts] [sd4]    (all by default)
+
+Each experiment runs in a process of its own, on one thread, so that its time and memory are its own.
+"""
+
+import argparse
+import os
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import cv2
+import numpy as np
+from sklearn.metrics import confusion_matrix, roc_auc_score
+
+from triradius.datasets import load_dataset
+from triradius.decision.calibration import Calibration
+from triradius.evaluation.trials import Reading, ignore, run_trials
+from triradius.model.manifest import Manifest
+from triradius.model.model import Model
+from triradius.patterns import SEXES
+from triradius.training.corpus import gather
+from triradius.training.export import with_manifest
+from triradius.training.fitting import fit_all
+from triradius.training.pipeline import cross_validate
+from triradius.training.recipes.cnn_svm import CnnRecipe, CnnSvmRecipe
+from triradius.training.recipes.sex import SexRecipe
+
+#: The altered set is small, and the leak needs the network to learn it by heart.
+LEAK_EPOCHS = 12
+
+
+def published(**settings):
+    return [CnnRecipe(**settings), CnnSvmRecipe(**settings), CnnSvmRecipe(svm="afterwards", **settings)]
+
+
+def leak(data, recipe):
+    """Train on altered copies, and score the real prints of the same people and of all the others."""
+    corpus = gather(recipe, data / "socofing-altered", jobs=1)
+    start = time.process_time()
+    (fit,) = fit_all(recipe, corpus, [None], 1, ignore)
+    seconds = time.process_time() - start
+    manifest = Manifest(
+        name="leak",
+        recipe=recipe.name,
+        classes=SEXES,
+        features=fit.features,
+        calibration=Calibration(1.0, {}),
+    )
+    model = Model(with_manifest(fit.network, manifest))
+    start = time.process_time()
+    (trial,), _ = run_trials([model], load_dataset(data / "socofing"), Reading(None, False), 1, ignore)
+    each = 1000 * (time.process_time() - start) / len(trial.observations)
+    seen = {entry.sample.person for entry in corpus.entries}
+    # Fold 1 holds everyone who shares an image with the people of the altered set.
+    for name, kept in (
+        ("the same people", [own for own in trial.observations if own.sample.person in seen]),
+        ("other people", [own for own in trial.observations if own.sample.fold != 1]),
+    ):
+        male = np.array([own.sample.sex == "male" for own in kept])
+        margins = np.array(
+            [np.nan if own.look.logits is None else np.diff(own.look.logits)[0] for own in kept]
+        )
+        answered = ~np.isnan(margins)
+        print(
+            f"  {name}: {len(kept)} prints, {(~answered).sum()} refused; "
+            f"accuracy {(answered & ((margins > 0) == male)).mean():.2%} (always male {male.mean():.1%}), "
+            f"AUC {roc_auc_score(male[answered], margins[answered]):.3f}, "
+            f"confusion {confusion_matrix(male[answered], margins[answered] > 0).tolist()}"
+        )
+    print(
+        f"  fit {seconds:.0f} s; read and classify {each:.1f} ms a print; file {len(model.data) / 1e6:.1f} MB"
+    )
+
+
+def apart(data, *recipes):
+    """Cross-validate with people apart. The recipes share their features."""
+    corpus = gather(recipes[0], data, jobs=1)
+    for recipe in recipes:
+        times = [time.process_time()]
+        validation = cross_validate(
+            recipe, corpus, jobs=1, notify=lambda _, t=times: t.append(time.process_time())
+        )
+        evaluation = validation.evaluate()
+        print(f"  {recipe}: {np.diff(times).mean():.0f} s a fit; refused {evaluation['refused']}")
+        for unit, figures in (("a print", evaluation["schemes"]["2"]), ("a person", evaluation["people"])):
+            describe(unit, figures)
+
+
+def describe(unit, figures):
+    def interval(estimate):
+        return "{value:.3f} ({low:.3f}–{high:.3f})".format(**estimate)
+
+    sets, accuracy = figures["candidates"], figures["accuracy"]
+    print(
+        f"    {unit} ({figures['count']}): AUC {interval(figures['auc'])}, accuracy {interval(accuracy['overall'])} "
+        f"(always male {figures['majority']['accuracy']:.3f}), balanced {interval(accuracy['balanced'])}\n"
+        f"      uncertain {sets['mean_size'] - 1:.1%}, calibration error {figures['calibration']['expected_error']:.3f}, "
+        f"confusion {figures['confusion']['first_label']}"
+    )
+    for sex, own in figures["by_class"].items():
+        print(
+            f"      {sex}:",
+            *(f"{key} {own[key] or 0:.3f}" for key in ("precision", "recall", "f1", "coverage")),
+        )
+
+
+def measured(experiment, *arguments):
+    cv2.setNumThreads(1)
+    experiment(*arguments)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"  in all: {time.process_time():.0f} s of CPU, {peak:.1f} GB at most", flush=True)
+
+
+if __name__ == "__main__":
+    data = Path(os.environ["TRIRADIUS_DATA"])
+    socofing = data / "socofing"
+    parts = {
+        "leak": [(leak, data, recipe) for recipe in published(epochs=LEAK_EPOCHS)],
+        "published": [(apart, socofing, *published())],
+        "best": [(apart, socofing, SexRecipe())],
+        "parts": [(apart, socofing, SexRecipe(cnn_share=0), SexRecipe(cnn_share=0, class_weights=True))],
+        "sd4": [(apart, data / "sd4-rolled", SexRecipe())],
+    }
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    chosen = parser.parse_args().parts or parts
+    if unknown := set(chosen) - set(parts):
+        parser.error(f"there is no part called {unknown.pop()}")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for part in chosen:
+            for experiment in parts[part]:
+                print(f"{part}: {experiment[-1] if part == 'leak' else experiment[1].name}", flush=True)
+                pool.submit(measured, *experiment).result()

@@ -1,0 +1,68 @@
+"""Gradient descent over shuffled batches, for recipes that count in epochs."""
+
+from collections.abc import Callable, Iterator
+from math import ceil
+
+import torch
+from torch import Tensor, nn
+
+from triradius.errors import UsageError
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def descend(
+    network: nn.Module,
+    loss_of: Callable[[Tensor], Tensor],
+    count: int,
+    *,
+    epochs: int,
+    batch_size: int,
+    learning_rate: float,
+    weight_decay: float = 0.0,
+    anneal: bool = True,
+) -> Iterator[float]:
+    """Minimise `loss_of(indices)` over `count` examples with AdamW.
+
+    Yields each epoch's mean loss, with the network in evaluation mode.
+    """
+    batches = ceil(count / batch_size)
+    steps, rise = epochs * batches, ceil(0.15 * epochs * batches)
+    optimiser = torch.optim.AdamW(network.parameters(), learning_rate, weight_decay=weight_decay, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / rise, (steps - step) / (steps - rise + 1)) if anneal else 1
+    )
+    for _ in range(epochs):
+        network.train()
+        total = 0.0
+        for indices in torch.randperm(count).tensor_split(batches):
+            loss = loss_of(indices)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            schedule.step()
+            total += loss.item()
+        network.eval()
+        yield total / batches
+
+
+def quickly(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
+    """The network's output, computed in bfloat16 where the hardware has it."""
+    native = (
+        torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    )
+    with torch.autocast(DEVICE.type, torch.bfloat16, enabled=native):
+        return network(inputs.to(DEVICE)).float()
+
+
+@torch.no_grad()
+def outputs_of(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
+    """The output for any number of inputs, on the CPU."""
+    return torch.cat([quickly(network, part).cpu() for part in inputs.split(128)])
+
+
+def check_positive(recipe: object, *settings: str) -> None:
+    """Raises `UsageError` unless each of these settings is above zero."""
+    for name in settings:
+        if not getattr(recipe, name) > 0:
+            raise UsageError(f"The setting {name} must be above 0.")
