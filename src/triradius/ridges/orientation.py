@@ -45,7 +45,7 @@ def ridge_field(pixels: np.ndarray, ppi: float) -> RidgeField:
     band = cv2.subtract(image, cv2.blur(image, (5, 5)), dtype=cv2.CV_32F)
     # Evening the contrast lets faint ridges count as much as the creases and card lines that cross them.
     contrast = cv2.blur(cv2.convertScaleAbs(band, alpha=4), (7, 7))
-    band /= cv2.add(contrast, _FAINTEST * 4, dtype=cv2.CV_32F)
+    band /= contrast + np.float32(_FAINTEST * 4)
     gx, gy = cv2.Scharr(band, -1, 1, 0, scale=4 / 32), cv2.Scharr(band, -1, 0, 1, scale=4 / 32)
 
     def in_cells(values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,73 @@
+"""Teaching the classifier, on views like those that the trained locator will hand it."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from triradius.patterns import ARCH, PATTERNS, TENTED_ARCH, mirror
+from triradius.training.augmentation import (
+    as_turns,
+    chance,
+    distort,
+    mirror_fields,
+    sample_view,
+    uniform,
+    wear,
+)
+from triradius.training.default.networks import Classifier, Locator, pattern_view, read_maps
+from triradius.training.default.outlines import Outlines, cut_to
+from triradius.training.default.studies import Collection
+from triradius.training.descent import outputs_of, quickly
+
+_MIRRORED = [PATTERNS.index(mirror(name)) for name in PATTERNS]
+_ARCHES = [PATTERNS.index(ARCH), PATTERNS.index(TENTED_ARCH)]
+_SMOOTHING = 0.01
+
+
+class Lessons:
+    """Batches for the classifier."""
+
+    def __init__(self, prints: Collection, locator: Locator) -> None:
+        self._prints, self._view = prints, pattern_view()
+        halved = [
+            functional.avg_pool2d(prints.fields(part), 2) for part in torch.arange(len(prints)).split(256)
+        ]
+        centres, turns, _ = read_maps(outputs_of(locator, torch.cat(halved)))
+        # Training prints are roughly upright: where the locator thinks otherwise, it is wrong.
+        trusted = turns[:, 0] > 0.6
+        self._centres = torch.where(trusted[:, None], centres, prints.centres)
+        self._angles = torch.atan2(turns[:, 1], turns[:, 0]) * trusted
+        self._priors = _source_priors(prints)
+
+    def loss(self, classifier: Classifier, count: int) -> Tensor:
+        """The loss on a batch of `count` prints."""
+        places = self._prints.draw(count)
+        targets = self._prints.targets[places]
+        astray = chance(count, 0.04)
+        angles = torch.where(astray, uniform(count, -torch.pi, torch.pi), torch.randn(count) * 0.15)
+        centres = self._centres[places] + torch.randn(count, 2) * torch.where(astray, 3.0, 1.1)[:, None]
+        view = distort(self._view, count, scale=0.11, warp=0.7)
+        seen = sample_view(
+            self._prints.fields(places, 0.4), view, centres, as_turns(self._angles[places] + angles)
+        )
+
+        # Partial prints come from live scans, where arches are far rarer than in a balanced training set.
+        cut = torch.rand(count) < 0.35 - 0.2 * targets[:, _ARCHES].sum(1)
+        seen = cut_to(wear(seen, 0.5), Outlines(cut, torch.full((count,), 6.0)).depth(view))
+        flip = chance(count, 0.5)
+        targets = torch.where(flip[:, None], targets[:, _MIRRORED], targets)
+        logits = quickly(classifier, mirror_fields(seen, flip)).cpu() + self._priors[places]
+        return functional.cross_entropy(logits, targets, label_smoothing=_SMOOTHING)
+
+
+def _source_priors(prints: Collection) -> Tensor:
+    """(prints, classes): the log of how much commoner each class is in a print's dataset than in all.
+
+    Added to the logits in training, this leaves nothing to gain from recognising a dataset: if the
+    blurred one has no tented arches, the network does not learn that blurred means not tented.
+    """
+    both = prints.targets + prints.targets[:, _MIRRORED]
+    counts = torch.ones(int(prints.source.max()) + 1, len(PATTERNS)).index_add(0, prints.source, both)
+    shares = functional.normalize(counts, p=1, dim=1)
+    # The best-stocked dataset sets the standard for each class.
+    return (shares / shares.amax(0)).log()[prints.source]

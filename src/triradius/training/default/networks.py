@@ -1,0 +1,118 @@
+"""The default model's two networks, and the graph that joins them."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from triradius.patterns import PATTERNS
+from triradius.ridges.orientation import CELL
+from triradius.ridges.resampling import STANDARD_PPI
+from triradius.training.augmentation import sample_view, square_view
+
+#: The locator answers once for each block of this many cells a side.
+BLOCK = 8
+_BLOCK_AREA = (BLOCK * CELL / STANDARD_PPI) ** 2
+#: Blocks this near to the best one, in cells, vote on the pose; those beyond the other are another finger.
+_VOTING_REACH, _RIVAL_REACH = 12.0, 32.0
+
+
+def pattern_view() -> Tensor:
+    """The points that the classifier sees around a pattern's centre: densest there, where a tented arch
+    differs from a small loop, and reaching further down, towards the deltas, than up."""
+    even = torch.linspace(-1, 1, 40)
+    view = square_view(16.5 * even + 7.5 * even**3)
+    view[..., 1] += 1 + 3 * (view[..., 1] / 24) ** 2
+    return view
+
+
+def _convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True)
+    )
+
+
+class _Residual(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.branch = nn.Sequential(_convolution(channels, channels), _convolution(channels, channels)[:2])
+        nn.init.zeros_(self.branch.get_parameter("1.1.weight"))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return functional.relu(x + self.branch(x))
+
+
+class Locator(nn.Module):
+    """From a field at half size, of any extent and turn, to six maps with a value for each block:
+    the log odds of being by a pattern's centre, and of being on a print; the way to that centre, in
+    blocks; and the cosine and sine of the print's turn."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            _convolution(2, 32, 2, kernel=4),
+            _convolution(32, 32),
+            _convolution(32, 48, 2, kernel=4),
+            _convolution(48, 48),
+            _Residual(48),
+            nn.Conv2d(48, 6, 1),
+        ).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, halved: Tensor) -> Tensor:
+        return self.layers(halved.contiguous(memory_format=torch.channels_last))
+
+
+class Classifier(nn.Module):
+    """From the `pattern_view` of an upright print to logits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            _convolution(2, 16),
+            _convolution(16, 32, 2),
+            _Residual(32),
+            _convolution(32, 48, 2),
+            _Residual(48),
+            _convolution(48, 96, 2),
+            _convolution(96, 96),
+        ).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * 96, len(PATTERNS)))
+
+    def forward(self, view: Tensor) -> Tensor:
+        maps = self.layers(view.contiguous(memory_format=torch.channels_last)).float()
+        return self.head(torch.cat([maps.mean((2, 3)), maps.amax((2, 3))], 1))
+
+
+def block_centres(rows: int, columns: int) -> Tensor:
+    """(2, rows, columns): the middle of each block, as x and y in cells."""
+    y, x = torch.meshgrid(torch.arange(rows), torch.arange(columns), indexing="ij")
+    return torch.stack([x, y]).float() * BLOCK + (BLOCK - 1) / 2
+
+
+def read_maps(maps: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """From the locator's maps: each print's centre, its turn, and the first three items of `Evidence`."""
+    places = block_centres(maps.shape[2], maps.shape[3]).flatten(1)
+    pattern, on_print, ways, turns = maps.flatten(2).split([1, 1, 2, 2], 1)
+    best, where = pattern.max(2, keepdim=True)
+    votes = places + BLOCK * ways
+    away = (places - votes.gather(2, where.expand(-1, 2, -1))).square().sum(1, keepdim=True)
+    weights = (pattern / 2 - 1e3 * (away > _VOTING_REACH**2)).softmax(2)
+    centre, turn = (weights * torch.cat([votes, turns], 1)).sum(2).split(2, 1)
+    rival = (pattern - 1e3 * (away < _RIVAL_REACH**2)).amax(2)
+    area = (on_print > 0).float().sum(2) * _BLOCK_AREA
+    return centre, functional.normalize(turn, dim=1), torch.cat([best[:, 0], rival, area], 1)
+
+
+class PatternNetwork(nn.Module):
+    """A whole field in; `logits`, `pose` and `evidence` out."""
+
+    def __init__(self, locator: Locator, classifier: Classifier) -> None:
+        super().__init__()
+        self.locator, self.classifier = locator, classifier
+        self.view = pattern_view()
+
+    def forward(self, fields: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        centre, turn, evidence = read_maps(self.locator(functional.avg_pool2d(fields, 2)))
+        seen = sample_view(fields, self.view, centre, turn)
+        flow = functional.avg_pool2d(seen[:, :, 8:-8, 8:-8], 3)
+        clarity = flow.square().sum(1).sqrt().mean((1, 2))[:, None]
+        return self.classifier(seen), torch.cat([centre, turn], 1), torch.cat([evidence, clarity], 1)

@@ -1,0 +1,116 @@
+"""Images that are not fingerprints, for teaching a network to say so."""
+
+import string
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from triradius.training.default.degrading import clouds
+
+SIZE = 512
+
+_Y, _X = np.mgrid[:SIZE, :SIZE].astype(np.float32)
+_LETTERS = list(string.ascii_letters + string.digits + " " * 12)
+
+
+def non_print(rng: np.random.Generator) -> np.ndarray:
+    """An 8-bit grey image of text, noise, stripes, rings, shapes or a scene."""
+    image = _MAKERS[rng.integers(len(_MAKERS))](rng)
+    if rng.random() < 0.25:
+        other = _MAKERS[rng.integers(len(_MAKERS))](rng)
+        image = np.where(clouds(rng, _X.shape, 150) > 0, image, other)
+    image = cv2.GaussianBlur(image.astype(np.float32), (0, 0), rng.uniform(0.3, 1.6))
+    image = cv2.normalize(image, image, 0, rng.uniform(60, 255), cv2.NORM_MINMAX)
+    noise = rng.standard_normal((SIZE, SIZE), np.float32) * rng.choice([0, 0, 2, 6, 20])
+    return (image + noise).clip(0, 255).astype(np.uint8)
+
+
+def _wave(rng: np.random.Generator, distance: np.ndarray) -> np.ndarray:
+    wave = np.sin(distance * np.float32(2 * np.pi / np.exp(rng.uniform(np.log(6), np.log(24)))))
+    return np.sign(wave) if rng.random() < 0.4 else wave
+
+
+def _along(angle: float) -> np.ndarray:
+    return _X * np.float32(np.cos(angle)) + _Y * np.float32(np.sin(angle))
+
+
+def _text(rng: np.random.Generator) -> np.ndarray:
+    page = np.zeros((SIZE, SIZE), np.uint8)
+    scale, font = np.exp(rng.uniform(-1.2, 0.8)), int(rng.integers(8))
+    for y in range(10, SIZE, int(scale * rng.uniform(24, 50)) + 1):
+        line = "".join(rng.choice(_LETTERS, int(rng.uniform(20, 40) / scale)))
+        cv2.putText(page, line, (4, y), font, scale, 255, int(scale) + 1, cv2.LINE_AA)
+    return page / 128 - 1
+
+
+def _noise(rng: np.random.Generator) -> np.ndarray:
+    noise = clouds(rng, _X.shape, np.exp(rng.uniform(0, 3)))
+    return np.sign(noise) if rng.random() < 0.3 else noise
+
+
+def _stripes(rng: np.random.Generator) -> np.ndarray:
+    across = _along(rng.uniform(0, np.pi))
+    style = rng.integers(4)
+    if style == 1:
+        across = across + rng.uniform(2, 20) * np.sin(_along(rng.uniform(0, np.pi)) / rng.uniform(8, 30))
+    if style == 2:
+        return np.sin(np.cumsum(rng.uniform(0, 1.5, 4 * SIZE)))[across.astype(int)]
+    return _wave(rng, across)
+
+
+def _grid(rng: np.random.Generator) -> np.ndarray:
+    angle = rng.uniform(0, np.pi)
+    first, second = _wave(rng, _along(angle)), _wave(rng, _along(angle + np.pi / 2))
+    return first * second if rng.random() < 0.5 else np.maximum(first, second)
+
+
+def _rings(rng: np.random.Generator) -> np.ndarray:
+    x, y = _X - rng.uniform(130, 380), _Y - rng.uniform(130, 380)
+    if rng.random() < 0.25:
+        return np.sin(np.arctan2(y, x) * int(rng.integers(20, 120)))
+    return _wave(rng, np.hypot(x, y) if rng.random() < 0.8 else np.maximum(abs(x), abs(y)))
+
+
+def _shapes(rng: np.random.Generator) -> np.ndarray:
+    canvas = np.full((SIZE, SIZE), 128, np.uint8)
+    outlined = rng.random()
+    for _ in range(int(np.exp(rng.uniform(1, 6)))):
+        centre, grey = rng.integers(SIZE, size=2), int(rng.integers(256))
+        radii = np.exp(rng.uniform(1.5, 5) + rng.uniform(-1, 0.5, 2))
+        thickness = int(rng.integers(1, 6)) if rng.random() < outlined else cv2.FILLED
+        if rng.random() < 0.5:
+            cv2.ellipse(canvas, (centre.tolist(), (2 * radii).tolist(), rng.uniform(0, 180)), grey, thickness)
+        else:
+            corners = (centre + rng.normal(size=(4, 2)) * radii).astype(np.int32)
+            cv2.drawContours(canvas, [corners], 0, grey, thickness)
+    return canvas / 128 - 1
+
+
+def _scene(rng: np.random.Generator) -> np.ndarray:
+    roughness = rng.uniform(0.4, 1.2)
+    texture = np.sum(
+        [clouds(rng, _X.shape, grain) * (grain / 128) ** roughness for grain in (2, 6, 16, 48, 128)], 0
+    )
+    return texture + _shapes(rng) * rng.uniform(0, 3)
+
+
+def _fibres(rng: np.random.Generator) -> np.ndarray:
+    """Hair, grass or the grain of wood."""
+    streaks = rng.standard_normal((int(rng.integers(4, 30)), int(rng.integers(60, 250))), np.float32)
+    bent = _X + clouds(rng, _X.shape, 300) * np.float32(rng.uniform(0, 30))
+    return cv2.remap(
+        cv2.resize(streaks, (SIZE, SIZE)), bent, _Y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
+    )
+
+
+_MAKERS: tuple[Callable[[np.random.Generator], np.ndarray], ...] = (
+    _text,
+    _noise,
+    _stripes,
+    _grid,
+    _rings,
+    _shapes,
+    _scene,
+    _fibres,
+)
