@@ -121,6 +121,15 @@ def test_wsq_that_would_overrun_its_decoder(files, capfd):
     assert capfd.readouterr().err == ""
 
 
+def test_wsq_whose_block_ends_inside_a_value(files):
+    """Its one code, 0, takes an eight-bit value; the block has seven bits left for it."""
+    data = files["wsq"][: files["wsq"].index(b"\xff\xa6")]
+    table = b"\xff\xa6\0\x14\0\1" + bytes(15) + bytes([101])
+    block = b"\xff\xa3\0\3\0"
+    assert read_print(data + table + (block + bytes(1)) * 3 + b"\xff\xa1").reason == "damaged"
+    assert isinstance(read_print(data + table + (block + bytes(9)) * 3 + b"\xff\xa1"), Print)
+
+
 def test_each_page_of_a_tiff_is_a_print_and_a_bad_one_loses_no_other(grey, make):
     pages = [Image.fromarray(grey[::-1].copy()), Image.fromarray(grey.T.copy())]
     data = make.file(grey, "tiff", save_all=True, append_images=pages, compression="tiff_deflate")

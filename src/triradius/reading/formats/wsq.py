@@ -16,12 +16,12 @@ from triradius.reading.faults import Fault, check_size
 from triradius.reading.quiet import quiet
 from triradius.reading.records import Picture, Record
 from triradius.reading.resolution import tagged
+from triradius.reading.wsq_huffman import Table, completed_tables
 
 _START, _END, _FRAME, _BLOCK, _FILTERS, _QUANTISER, _HUFFMAN, _RESTART, _COMMENT = range(0xA0, 0xA9)
 _BODY_SIZES = {_FRAME: 15, _BLOCK: 1, _QUANTISER: 387}
 _MARKER = re.compile(rb"\xff[^\0]")
 _PPI = re.compile(rb"^PPI[ \t]+([0-9]{1,5})\b", re.MULTILINE)
-_HUFFMAN_TABLES = 8
 _BLOCKS = 3
 _MAX_TAPS = 32
 #: Five halvings must leave the filters something to work on, and the decoder keeps sizes in signed 16 bits.
@@ -34,11 +34,18 @@ def records(data: bytes) -> Iterator[Record]:
 
 def _decode(data: bytes) -> Picture:
     kept, seen, resolution = [bytes((0xFF, _START))], [], None
+    tables: dict[int, Table] = {}
     for marker, body, segment in _segments(data):
         if marker == _HUFFMAN:
-            kept += _huffman_segments(body)
+            for table in completed_tables(body):
+                tables[table.number] = table
+                kept.append(struct.pack(">BBH", 0xFF, _HUFFMAN, 2 + len(table.to_bytes())) + table.to_bytes())
         elif marker != _COMMENT:
             _check(marker, body)
+            if marker == _BLOCK and (
+                body[0] not in tables or tables[body[0]].ends_one_bit_short(segment[5:])
+            ):
+                raise Fault("damaged")
             kept.append(segment)
             seen.append(marker)
         elif body.startswith(b"NIST_COM") and (ppi := _PPI.search(body)):
@@ -80,33 +87,8 @@ def _check(marker: int, body: bytes) -> None:
         if min(width, height) < _MIN_SIDE or max(width, height) > _MAX_SIDE:
             limits = f"{_MIN_SIDE} to {_MAX_SIDE:,} pixels a side"
             raise Fault("damaged", f"The WSQ image's size is not {limits}. Export it again, or as PNG.")
-    elif sound and marker == _BLOCK:
-        sound = body[0] < _HUFFMAN_TABLES
     elif marker == _FILTERS:
         taps = body[:2]
         sound = all(0 < n <= _MAX_TAPS for n in taps) and len(body) == 2 + sum(6 * -(-n // 2) for n in taps)
     if not sound:
         raise Fault("damaged")
-
-
-def _huffman_segments(body: bytes) -> Iterator[bytes]:
-    """Each table, with every unused code given the invalid symbol 0.
-
-    In damaged data, the decoder follows a code that its table lacks off the end of the table.
-    """
-    while body:
-        number, counts = body[0], list(body[1:17])
-        size = 17 + sum(counts)
-        unused = (1 << 16) - sum(count << (15 - place) for place, count in enumerate(counts))
-        if number >= _HUFFMAN_TABLES or not 17 < size <= len(body) or unused < 0:
-            raise Fault("damaged")
-        # The code of all ones comes out sixteen bits long, so that a block's padding is never a whole code.
-        for place in range(max(place for place, count in enumerate(counts) if count), 16):
-            added = max(0, (unused >> (15 - place)) - (place < 15))
-            counts[place] += added
-            unused -= added << (15 - place)
-        if sum(counts) > 256:
-            raise Fault("damaged")
-        table = bytes([number, *counts]) + body[17:size].ljust(sum(counts), b"\0")
-        yield struct.pack(">BBH", 0xFF, _HUFFMAN, 2 + len(table)) + table
-        body = body[size:]
