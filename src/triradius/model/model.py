@@ -24,7 +24,6 @@ from triradius.model.manifest import METADATA_KEY, Manifest
 from triradius.model.network import Network
 from triradius.reading import read_prints
 from triradius.reading.prints import Print, Source, Unreadable
-from triradius.ridges.orientation import cell_size
 
 BUNDLED = Path(__file__).with_name("bundled.onnx")
 
@@ -125,7 +124,7 @@ class Model:
         for batch in alike.values():
             outputs = self._network.run(np.array([features.array for features in batch.values()]))
             for row, (place, features) in enumerate(batch.items()):
-                looks[place] = self._judge({name: rows[row] for name, rows in outputs.items()}, features.ppi)
+                looks[place] = self._judge({name: rows[row] for name, rows in outputs.items()}, features)
         return [looks[place] for place in range(len(images))]
 
     def predict(self, image: Print | Unreadable, look: Look, decider: Decider) -> Prediction:
@@ -154,13 +153,13 @@ class Model:
             **row,
         )
 
-    def _judge(self, outputs: dict[str, np.ndarray], ppi: float | None) -> Look:
-        if self.manifest.limits is None or ppi is None:
+    def _judge(self, outputs: dict[str, np.ndarray], features: Features) -> Look:
+        _, ppi, step = features
+        if self.manifest.limits is None or step is None:
             return Look(outputs["logits"], ppi=ppi)
         if refusal := self.manifest.limits.refusal(Evidence(*outputs["evidence"].tolist())):
             return Look(refusal=refusal, ppi=ppi)
         x, y, cos, sin = outputs["pose"].tolist()
-        step = cell_size(ppi)
         return Look(
             outputs["logits"],
             ppi=ppi,

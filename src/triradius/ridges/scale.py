@@ -27,6 +27,15 @@ class Scale:
     #: Image pixels from one ridge to the next; None where no ridges were found.
     spacing: float | None
 
+    @property
+    def ridge_ppi(self) -> float:
+        """The resolution at which these ridges would be typical, within the range of real fingers.
+
+        Working at it makes fingers of all sizes alike: the classes are defined in ridges, not in millimetres.
+        """
+        typical = STANDARD_PPI * self.spacing / TYPICAL_SPACING if self.spacing else self.ppi
+        return min(max(typical, self.ppi / _TAG_TOLERANCE), self.ppi * _TAG_TOLERANCE)
+
 
 def find_scale(pixels: np.ndarray, ppi: float | None = None, given: bool = False) -> Scale:
     """Decide an image's resolution. `ppi` is its tag, or the caller's word if `given`."""

@@ -18,7 +18,7 @@ _PEAKED = 0.2
 #: Patches cleaner than this weigh the same, or the fine, clean ridges of the fingertip would decide.
 _CLEAN = 0.5
 #: The weight of patches at the expected spacing that ends the search.
-_CONVINCING = 0.6
+_CONVINCING = 0.035
 #: Power below that of a wave of about one grey level is noise.
 _NOISE_POWER = 600.0
 _PATCHES_AT_ONCE = 512
@@ -33,9 +33,8 @@ def ridge_spacing(pixels: np.ndarray, expected: float) -> float | None:
     ridged = _measure(pixels, first)
     agreeing = sum(weight for period, weight in ridged if abs(period / expected - 1) < 0.3)
     if agreeing < max(_CONVINCING, sum(weight for _, weight in ridged) * 0.6):
-        ridged += [
-            patch for level in range(_HALVINGS + 1) if level != first for patch in _measure(pixels, level)
-        ]
+        for level in {*range(_HALVINGS + 1)} - {first}:
+            ridged += _measure(pixels, level)
     if not ridged:
         return None
     ridged.sort()
@@ -53,8 +52,10 @@ def _measure(pixels: np.ndarray, level: int) -> list[tuple[float, float]]:
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     rows, columns = (_patch_lines(length) for length in pixels.shape)
     at_once = max(1, _PATCHES_AT_ONCE * _PATCH // len(columns)) * _PATCH
+    # Each level has the same say, however many patches it takes to cover the image.
+    say = _PATCH**2 / (len(rows) * len(columns))
     return [
-        (2**level / frequency, min(share, _CLEAN) - _PEAKED)
+        (2**level / frequency, say * (min(share, _CLEAN) - _PEAKED))
         for start in range(0, len(rows), at_once)
         for frequency, share in _peaks(pixels[rows[start : start + at_once]].take(columns, 1))
         if share > _PEAKED and 1 / _LONGEST <= frequency <= 1 / _SHORTEST
@@ -72,11 +73,11 @@ def _patch_lines(length: int) -> np.ndarray:
 def _peaks(mosaic: np.ndarray) -> Iterator[tuple[float, float]]:
     """For each patch of a mosaic: the frequency of its strongest wave, and that wave's share of the power."""
     across, down, radius, neighbours = _spectrum_tables()
-    patches = mosaic.reshape(-1, _PATCH, mosaic.shape[1]).transpose(1, 0, 2).astype(np.float32, order="C")
-    halfway = (patches.reshape(-1, _PATCH) @ across).view(np.complex64).reshape(_PATCH, -1)
-    spectra = np.abs(down @ halfway).reshape(len(down), -1, across.shape[1] // 2).transpose(1, 0, 2)
+    patches = mosaic.reshape(len(mosaic) // _PATCH, _PATCH, -1, _PATCH).swapaxes(1, 2)
+    # Stacks of small products: one large product would wake every thread of the BLAS, at a loss.
+    spectra = down @ (patches.astype(np.float32, order="C") @ across).view(np.complex64)
     # Weighting by frequency keeps uneven ink from drowning the ridges.
-    power = np.square(spectra, order="C").reshape(len(spectra), -1) * radius
+    power = np.square(np.abs(spectra)).reshape(-1, len(radius)) * radius
     around = neighbours[power.argmax(1)]
     peak = power[np.arange(len(power))[:, None], around]
     total = peak.sum(1) + 1e-6

@@ -22,6 +22,8 @@ class Features(NamedTuple):
 
     array: np.ndarray
     ppi: float | None
+    #: Image pixels to a cell, where the array is a grid over the whole image.
+    step: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,8 +14,9 @@ _STRIDE = 8
 
 def extract(image: Print) -> Features:
     """(2, rows, columns), at the size that the image gives."""
-    ppi = screen(image).ppi
-    return Features(padded(ridge_field(image.pixels, ppi).vectors), ppi)
+    scale = screen(image)
+    field = ridge_field(image.pixels, scale.ridge_ppi)
+    return Features(padded(field.vectors), scale.ppi, field.step)
 
 
 def padded(vectors: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ class Lessons:
         astray = chance(count, 0.04)
         angles = torch.where(astray, uniform(count, -torch.pi, torch.pi), torch.randn(count) * 0.15)
         centres = self._centres[places] + torch.randn(count, 2) * torch.where(astray, 3.0, 1.1)[:, None]
-        view = distort(self._view, count, scale=0.11, warp=0.7)
+        view = distort(self._view, count, scale=0.08, warp=0.7)
         seen = sample_view(
             self._prints.fields(places, 0.4), view, centres, as_turns(self._angles[places] + angles)
         )

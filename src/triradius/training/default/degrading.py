@@ -25,8 +25,8 @@ def degrade(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         image += _creases(image.shape, rng) * contrast * rng.uniform(2, 6)
     if rng.random() < 0.3:
         image *= 1 - _printing(image.shape, rng) * rng.uniform(0.3, 0.9)
-    if rng.random() < 0.15:
-        level = tone if rng.random() < 0.7 else np.percentile(image, rng.uniform(30, 60))
+    if rng.random() < 0.2:
+        level = tone if rng.random() < 0.4 else np.percentile(image, rng.uniform(30, 60))
         image = 128 + (image - level) * 200 / contrast
     return image.clip(0, 255).astype(np.uint8)
 

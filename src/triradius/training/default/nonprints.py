@@ -50,11 +50,14 @@ def _noise(rng: np.random.Generator) -> np.ndarray:
 
 
 def _stripes(rng: np.random.Generator) -> np.ndarray:
-    across = _along(rng.uniform(0, np.pi))
-    style = rng.integers(4)
+    angle, style = rng.uniform(0, np.pi), rng.integers(3)
+    across = _along(angle)
     if style == 1:
-        across = across + rng.uniform(2, 20) * np.sin(_along(rng.uniform(0, np.pi)) / rng.uniform(8, 30))
-    if style == 2:
+        length = rng.uniform(8, 50)
+        across = across + length * rng.uniform(0.1, 1) * np.sin(
+            _along(angle + rng.normal(np.pi / 2, 0.4)) / length
+        )
+    if style == 2 and rng.random() < 0.5:
         return np.sin(np.cumsum(rng.uniform(0, 1.5, 4 * SIZE)))[across.astype(int)]
     return _wave(rng, across)
 
@@ -69,7 +72,8 @@ def _rings(rng: np.random.Generator) -> np.ndarray:
     x, y = _X - rng.uniform(130, 380), _Y - rng.uniform(130, 380)
     if rng.random() < 0.25:
         return np.sin(np.arctan2(y, x) * int(rng.integers(20, 120)))
-    return _wave(rng, np.hypot(x, y) if rng.random() < 0.8 else np.maximum(abs(x), abs(y)))
+    x = x * np.float32(rng.choice([1, 1, 1, rng.uniform(0.7, 1.4)]))
+    return _wave(rng, np.hypot(x, y) if rng.random() < 0.85 else np.maximum(abs(x), abs(y)))
 
 
 def _shapes(rng: np.random.Generator) -> np.ndarray:
@@ -108,7 +112,9 @@ _MAKERS: tuple[Callable[[np.random.Generator], np.ndarray], ...] = (
     _text,
     _noise,
     _stripes,
+    _stripes,
     _grid,
+    _rings,
     _rings,
     _shapes,
     _scene,

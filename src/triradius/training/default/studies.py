@@ -12,7 +12,7 @@ from triradius.patterns import PATTERNS
 from triradius.ridges.flow import ridge_flow
 from triradius.ridges.orientation import ridge_field
 from triradius.ridges.reference import reference_point
-from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, resample
+from triradius.ridges.resampling import WORKING_PPI, resample
 from triradius.ridges.scale import find_scale
 from triradius.synthesis import synthesize
 from triradius.training.default.degrading import degrade
@@ -47,7 +47,8 @@ def study(pixels: np.ndarray, ppi: float, rng: np.random.Generator) -> Study:
 def synthetic_studies(count: int, rng: np.random.Generator) -> list[tuple[Study, Truth]]:
     """Synthetic prints of each class in turn."""
     patterns = [PATTERNS[i % len(PATTERNS)] for i in range(count)]
-    return [(study(synthesize(name, rng).pixels, STANDARD_PPI, rng), (name,)) for name in patterns]
+    images = ((synthesize(name, rng).pixels, name) for name in patterns)
+    return [(study(pixels, find_scale(pixels).ridge_ppi, rng), (name,)) for pixels, name in images]
 
 
 def non_print_fields(count: int, rng: np.random.Generator) -> Tensor:
@@ -55,7 +56,7 @@ def non_print_fields(count: int, rng: np.random.Generator) -> Tensor:
     fields = []
     for _ in range(count):
         pixels = non_print(rng)
-        vectors = ridge_field(pixels, find_scale(pixels).ppi).vectors
+        vectors = ridge_field(pixels, find_scale(pixels).ridge_ppi).vectors
         fields.append(_cut(vectors[None], np.array(vectors.shape[:0:-1]) / 2).fields[0])
     return torch.from_numpy(np.array(fields)) / 127
 

@@ -38,7 +38,7 @@ class DefaultRecipe(Recipe[Study]):
     name: ClassVar[str] = "default"
     classes: ClassVar[tuple[str, ...]] = PATTERNS
 
-    #: Passes over the data for the classifier; the locator makes 60% as many.
+    #: Passes over the data, for each of the two networks.
     epochs: int = 100
     learning_rate: float = 6e-3
     weight_decay: float = 0.05
@@ -55,7 +55,7 @@ class DefaultRecipe(Recipe[Study]):
         return Limits(pattern=-1.0, rival=2.0, clarity=0.15)
 
     def prepare(self, image: Print, rng: np.random.Generator) -> Study:
-        return study(image.pixels, screen(image).ppi, rng)
+        return study(image.pixels, screen(image).ridge_ppi, rng)
 
     def fit(
         self,
@@ -89,7 +89,7 @@ class DefaultRecipe(Recipe[Study]):
             "locator",
             locator,
             lambda n: locating_loss(locator, prints, non_prints, n),
-            -(-self.epochs * 3 // 5),
+            self.epochs,
         )
         lessons = Lessons(prints, locator)
         teach("classifier", classifier, lambda n: lessons.loss(classifier, n), self.epochs)

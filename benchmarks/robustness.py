@@ -1,0 +1,201 @@
+"""How the default model copes with the files that people really have.
+
+    TRIRADIUS_DATA=... python benchmarks/robustness.py FOLDS [PART...]
+
+FOLDS holds the fold models that `triradius train --keep-folds` wrote: each SD4 print goes to the model
+that held it out. Everything else goes to the bundled model. The photographs are those of scikit-image
+and scikit-learn, so install scikit-image first.
+"""
+
+import io
+import os
+import sys
+from collections import Counter, defaultdict
+from functools import cache
+from importlib.util import find_spec
+from itertools import combinations
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+import triradius
+from triradius.datasets import load_dataset, read_sample
+from triradius.evaluation.intervals import wilson
+
+DATA = Path(os.environ["TRIRADIUS_DATA"])
+
+
+@cache
+def prints_of(name):
+    return [(sample, read_sample(sample).pixels) for sample in load_dataset(DATA / name)]
+
+
+def saved(image, kind, **options):
+    buffer = io.BytesIO()
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def at_ppi(pixels, ppi):
+    return np.asarray(Image.fromarray(pixels).resize([round(512 * ppi / 500)] * 2, Image.LANCZOS))
+
+
+def turned(pixels, degrees):
+    return Image.fromarray(pixels).rotate(degrees, Image.BICUBIC, expand=True, fillcolor=255)
+
+
+def card_lines(pixels, rng):
+    card = np.pad(pixels, 40, constant_values=235)
+    x, y = rng.integers(30, 130, 2)
+    card[y : y + 4] = card[-y : -y + 4] = card[:, x : x + 4] = card[:, -x : -x + 4] = 20
+    return cv2.putText(card, "3. R. MIDDLE", (int(x) + 10, int(y) + 28), 0, 0.9, 20, 2)
+
+
+def sideways_with_exif(pixels, _):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return saved(np.rot90(pixels), "JPEG", quality=90, exif=exif)
+
+
+CHANGES = {
+    "unchanged": lambda p, _: p,
+    "1-bit": lambda p, _: Image.fromarray(p > cv2.blur(p, (25, 25))),
+    "1-bit, one threshold": lambda p, _: Image.fromarray(cv2.threshold(p, 0, 1, cv2.THRESH_OTSU)[1] > 0),
+    "1-bit, dithered": lambda p, _: Image.fromarray(p).convert("1"),
+    "16-bit": lambda p, _: p.astype(np.uint16) * 257,
+    "palette of 16": lambda p, _: Image.fromarray(p).quantize(16),
+    "blue ink": lambda p, _: np.dstack([p, p, p // 4 + 190]),
+    "ink in alpha": lambda p, _: np.dstack([0 * p, 0 * p, 0 * p, 255 - p]),
+    "inverted": lambda p, _: 255 - p,
+    "faint (a fifth of the contrast)": lambda p, _: p // 5 + 200,
+    "dark (a fifth of the light)": lambda p, _: p // 5,
+    "sideways with EXIF": sideways_with_exif,
+    "black frame": lambda p, _: np.pad(p, 30),
+    "card lines": card_lines,
+    "off centre on a page": lambda p, _: np.pad(p, ((90, 1100), (830, 60)), constant_values=245),
+    "800×750": lambda p, _: np.pad(p, ((119, 119), (144, 144)), constant_values=255),
+    **{f"{ppi} ppi, untagged": lambda p, _, ppi=ppi: at_ppi(p, ppi) for ppi in (200, 250, 350, 700, 1000)},
+    "1000 ppi, tagged 500": lambda p, _: saved(at_ppi(p, 1000), "TIFF", dpi=(500, 500)),
+    "500 ppi, tagged 300": lambda p, _: saved(p, "TIFF", dpi=(300, 300)),
+    "sideways": lambda p, rng: np.rot90(p, rng.choice([1, 3])),
+    "upside down": lambda p, _: np.rot90(p, 2),
+    "any turn": lambda p, rng: turned(p, rng.uniform(0, 360)),
+}
+
+
+def percent(hits):
+    low, high = wilson(np.mean(hits), len(hits))
+    return f"{np.mean(hits):.1%} ({low:.1%}–{high:.1%})"
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def held_out(folds):
+    return [(folds[s.fold], s, pixels) for s, pixels in prints_of("sd4-rolled") if s.fold in folds]
+
+
+def changes(folds, _):
+    row("Change", "Accuracy", "Loss, points", "Refused", "`classified` and wrong")
+    clean = None
+    for name, change in CHANGES.items():
+        rng = np.random.default_rng(0)
+        answers = [(model.classify(change(pixels, rng)), s) for model, s, pixels in held_out(folds)]
+        right = np.array([bool(a.label) and a.label in (s.label, s.second_label) for a, s in answers])
+        status = np.array([a.status for a, _ in answers])
+        clean = right.mean() if clean is None else clean
+        refused, wrong = np.mean(status == "refused"), np.mean((status == "classified") & ~right)
+        row(
+            name,
+            f"{right.mean():.1%}",
+            f"{100 * (clean - right.mean()):.1f}",
+            f"{refused:.1%}",
+            f"{wrong:.1%}",
+        )
+
+
+def fingertips(folds, _):
+    answers = [
+        model.classify(pixels[:170], classes=4)
+        for model, s, pixels in held_out(folds)
+        if "arch" not in s.label
+    ]
+    arches = [a.status == "classified" and a.label == "arch" for a in answers]
+    print("Top 170 rows, classified as an arch:", percent(arches), dict(Counter(a.reason for a in answers)))
+
+
+def repeats(_, model):
+    row("Set", "`classified`", "Refused", "Pairs that agree")
+    for name in ("minex", "crossmatch", "fvc2004-db2", "fvc2004-db3"):
+        labels, status = defaultdict(list), []
+        for sample, pixels in prints_of(f"repeats/{name}"):
+            answer = model.classify(pixels, classes=4)
+            status.append(answer.status)
+            if answer.status == "classified":
+                labels[sample.finger_id].append(answer.label)
+        pairs = [a == b for own in labels.values() for a, b in combinations(own, 2)]
+        status = np.array(status)
+        row(
+            name,
+            percent(status == "classified"),
+            f"{np.mean(status == 'refused'):.1%}",
+            f"{np.mean(pairs):.1%} of {len(pairs)}",
+        )
+
+
+def socofing(_, model):
+    answers = [model.classify(pixels) for _, pixels in prints_of("socofing")]
+    print("SOCOFing, classified:", percent([a.status == "classified" for a in answers]))
+    print("  arches among them:", percent(["arch" in a.label for a in answers if a.status == "classified"]))
+    print("  refusals:", dict(Counter(a.reason for a in answers if a.reason)))
+
+
+def varied_non_prints():
+    """200 images, made otherwise than those that the model trains on."""
+    rng = np.random.default_rng(1)
+    folders = [Path(find_spec("skimage").origin).parent / "data", Path(find_spec("sklearn").origin).parent]
+    paths = sorted(p for folder in folders for p in folder.rglob("*") if p.suffix in (".png", ".jpg"))
+    photographs = [Image.open(path).convert("L") for path in paths]
+    for i in range(100):
+        yield photographs[i % len(photographs)].resize(rng.integers(200, 900, 2).tolist())
+    for _ in range(30):
+        page = Image.new("L", rng.integers(300, 900, 2).tolist(), 255)
+        words = sys.copyright.split() * 60
+        text = "\n".join(" ".join(rng.choice(words, 30)) for _ in range(90))
+        ImageDraw.Draw(page).text((5, 5), text, 0, ImageFont.load_default(int(rng.integers(7, 40))))
+        yield page.rotate(rng.choice([0, 0, 90, 20]), fillcolor=255)
+    y, x = np.mgrid[-256:256, -256:256]
+    for i in range(50):
+        angle, period = rng.uniform(0, np.pi), rng.uniform(5, 20)
+        along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+        wavy, spiral = (
+            along + 12 * np.sin(across / 25),
+            np.hypot(x, y) + np.arctan2(y, x) * period / 2 / np.pi,
+        )
+        distance = [along, along, wavy, np.hypot(x, y), spiral][i % 5]
+        yield (128 + 100 * np.sin(2 * np.pi * distance / period)).astype(np.uint8)
+    for i in range(20):
+        noise = cv2.GaussianBlur(rng.normal(size=(512, 512)), (0, 0), 0.2 + i / 4)
+        yield (128 + 40 * noise / noise.std()).clip(0, 255).astype(np.uint8)
+
+
+def non_prints(_, model):
+    answers = [model.classify(image) for image in varied_non_prints()]
+    print(
+        "Non-prints given a class:",
+        percent([bool(a.label) for a in answers]),
+        dict(Counter(a.reason for a in answers)),
+    )
+
+
+PARTS = {part.__name__: part for part in (changes, fingertips, repeats, socofing, non_prints)}
+
+if __name__ == "__main__":
+    paths = Path(sys.argv[1]).glob("fold-*.onnx")
+    fold_models = {int(path.stem.removeprefix("fold-")): triradius.load_model(path) for path in paths}
+    for part in sys.argv[2:] or PARTS:
+        PARTS[part](fold_models, triradius.load_model())
+        print()
