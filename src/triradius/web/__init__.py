@@ -1,1 +1,1 @@
-"""The review app and the HTTP API."""
+"""The HTTP API and the review app."""

@@ -1,0 +1,81 @@
+"""The HTTP API for other systems. It stores nothing."""
+
+from dataclasses import asdict, replace
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.responses import JSONResponse
+
+from triradius.batch.inputs import Inputs
+from triradius.batch.worker import Crashed
+from triradius.decision.prediction import Prediction
+from triradius.model.model import Model, Options
+from triradius.reading import check_ppi
+from triradius.web import schemas, tasks
+from triradius.web.access import HEALTH
+from triradius.web.limits import Upload, uploads
+from triradius.web.pool import Pool
+
+
+def api_routes(model: Model, defaults: Options, pool: Pool) -> APIRouter:
+    router = APIRouter()
+    identify = Inputs([]).identify
+
+    def checked(asked: schemas.Asked) -> Options:
+        options = asked.options(defaults)
+        model.decider(**options)
+        check_ppi(options.get("ppi"))
+        return options
+
+    @router.post(
+        "/api/classify",
+        response_model=list[Prediction],
+        responses=schemas.PROBLEMS,
+        openapi_extra=schemas.UPLOAD,
+    )
+    async def classify(request: Request, asked: Annotated[schemas.Asked, Query()]) -> Response:
+        """One row for each print, as `triradius classify` gives. An unreadable file is a row with the
+        status `error`."""
+        options, rows = checked(asked), []
+        async with uploads(request, asked.name) as files:
+            for upload in files:
+                found = await pool.run(tasks.classify, upload.file, options)
+                if isinstance(found, Crashed):
+                    found = [(tasks.failure(found, options, model), None)]
+                rows += [replace(row, source=upload.name) for row, _ in found]
+        return JSONResponse([row.to_dict() for row in identify(rows)])
+
+    @router.post(
+        "/api/explain",
+        response_model=list[schemas.Explanation],
+        responses={200: schemas.PNG, **schemas.PROBLEMS},
+        openapi_extra=schemas.UPLOAD,
+    )
+    async def explain(request: Request, asked: Annotated[schemas.AskedToExplain, Query()]) -> Response:
+        """Each print's row with its cores, deltas and ridge counts; or a picture of one print."""
+        options = checked(asked)
+        rows: list[dict[str, Any]] = []
+        async with uploads(request, asked.name) as files:
+            if asked.format == "png":
+                return await picture(files, asked.index, options)
+            for upload in files:
+                found = await pool.run(tasks.explain, upload.file, options)
+                if isinstance(found, Crashed):
+                    found = [asdict(schemas.Explanation(**tasks.failure(found, options, model).to_dict()))]
+                rows += [row | {"source": upload.name} for row in found]
+        return JSONResponse(rows)
+
+    async def picture(files: list[Upload], index: int, options: Options) -> Response:
+        if len(files) > 1:
+            raise HTTPException(422, "A picture shows one print: send one file.")
+        drawn = await pool.run(tasks.draw, files[0].file, index, options)
+        if not isinstance(drawn, bytes):
+            raise HTTPException(422, drawn.message)
+        return Response(drawn, media_type="image/png")
+
+    @router.get(HEALTH)
+    async def health() -> schemas.Health:
+        """Says that the server is up, and which model it runs. It needs no token."""
+        return schemas.Health(status="ok", model=model.id, classes=model.decider(**defaults).classes)
+
+    return router

@@ -1,0 +1,97 @@
+"""The application: its routes, its pages, and the guards around them."""
+
+import sqlite3
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp
+
+from triradius.errors import TriradiusError, UsageError
+from triradius.model.model import Model, Options
+from triradius.web.access import Access
+from triradius.web.api import api_routes
+from triradius.web.limits import Limits
+from triradius.web.pool import Pool
+from triradius.web.review.routes import review_routes
+from triradius.web.review.session import Review
+
+_STATIC = Path(__file__).with_name("static")
+
+# FastAPI would otherwise send requests' details to any OpenTelemetry collector that the environment names.
+_NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+
+
+def create_app(
+    model: Model,
+    options: Options,
+    pool: Pool,
+    review: Review | None,
+    *,
+    token: str | None,
+    max_upload: int,
+    max_requests: int,
+) -> ASGIApp:
+    """The API, and the review app if there is a `review`."""
+    app = FastAPI(
+        title="Triradius",
+        version=version("triradius"),
+        summary="Sort fingerprint images into the Henry classes.",
+        # FastAPI's own pages load their scripts from another site.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        telemetry=_NO_TELEMETRY,
+    )
+    app.include_router(api_routes(model, options, pool))
+    if review:
+        app.include_router(review_routes(review, pool))
+    app.mount("/static", _Static(directory=_STATIC))
+
+    @app.get("/", include_in_schema=False)
+    def home() -> Response:
+        return FileResponse(_STATIC / ("index.html" if review else "docs.html"))
+
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> Response:
+        return FileResponse(_STATIC / "docs.html")
+
+    for kind in RequestValidationError, TriradiusError, ClientDisconnect, OSError, sqlite3.Error:
+        app.add_exception_handler(kind, _explain_failure)
+    if token:
+        described = app.openapi()
+        described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        described["security"] = [{"token": []}]
+    return Access(Limits(app, max_upload, max_requests), token)
+
+
+class _Static(StaticFiles):
+    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
+        # Windows takes types from its registry, which often calls a script plain text. Browsers refuse that.
+        if str(full_path).endswith(".js"):
+            response.headers["content-type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+async def _explain_failure(_: Request, error: Exception) -> Response:
+    """One sentence for the client, and nothing for the log: an error's text may hold a file's name."""
+    if isinstance(error, RequestValidationError):
+        status, detail = 422, " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors())
+    elif isinstance(error, UsageError):
+        status, detail = 422, str(error)
+    elif isinstance(error, ClientDisconnect):
+        status, detail = 400, "The upload was cut off."
+    elif isinstance(error, TriradiusError):
+        status, detail = 503, str(error)
+    else:
+        status, detail = (
+            503,
+            f"The server could not use its disk: {getattr(error, 'strerror', None) or error}.",
+        )
+    return JSONResponse({"detail": detail}, status, {"Retry-After": "1"} if status == 503 else None)

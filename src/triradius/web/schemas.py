@@ -1,0 +1,97 @@
+"""What the HTTP API takes and gives, as its OpenAPI description states it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from triradius.decision.prediction import Prediction
+from triradius.model.model import Options
+
+
+class Asked(BaseModel):
+    """The query of a request. An option that is left out keeps the value that the server started with."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str | None = Field(None, description="The `source` of the rows, for a body that is one file.")
+    classes: int | None = Field(None, description="5, 4 (merges the arches) or 3 (also merges the loops).")
+    ppi: float | None = Field(None, description="The resolution of every image, over its tag and its ridges.")
+    mirrored: bool | None = Field(None, description="The images are mirror images of the prints.")
+    error_rate: float | None = Field(None, description="The share of a class whose candidates may miss.")
+
+    def options(self, defaults: Options) -> Options:
+        given: Any = self.model_dump(include={"classes", "ppi", "mirrored", "error_rate"}, exclude_none=True)
+        return defaults | given
+
+
+class AskedToExplain(Asked):
+    format: Literal["json", "png"] = Field("json", description="The numbers for every print, or one picture.")
+    index: int = Field(0, ge=0, description="Which print of the file to draw, from 0.")
+
+
+@dataclass(frozen=True)
+class Point:
+    """A core or a delta, in the pixels of the file. The angle is in degrees."""
+
+    x: float
+    y: float
+    angle: float
+    strength: float
+
+
+@dataclass(frozen=True)
+class RidgeCount:
+    """The ridges between a delta and a core."""
+
+    delta: tuple[float, float]
+    core: tuple[float, float]
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Prediction):
+    """A prediction, and what the ridges show."""
+
+    cores: tuple[Point, ...] = ()
+    deltas: tuple[Point, ...] = ()
+    counts: tuple[RidgeCount, ...] = ()
+    ridge_count: int | None = None
+    ridge_spacing: float | None = None
+    ridge_spacing_mm: float | None = None
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    model: str
+    classes: tuple[str, ...]
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="What went wrong, and what to do.")
+
+
+_BYTES = {"type": "string", "format": "binary"}
+_FORM = {"type": "object", "properties": {"file": {"type": "array", "items": _BYTES}}, "required": ["file"]}
+
+#: The routes read their bodies themselves, since a file may come under any content type.
+UPLOAD = {
+    "requestBody": {
+        "required": True,
+        "description": "One file's bytes under any content type, or a multipart form of files.",
+        "content": {"application/octet-stream": {"schema": _BYTES}, "multipart/form-data": {"schema": _FORM}},
+    }
+}
+PNG = {"content": {"image/png": {"schema": _BYTES}}}
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem, "description": description}
+    for status, description in {
+        400: "The form is malformed, or holds something other than files.",
+        401: "The server has a token, and the request lacks it.",
+        403: "The request came from another web page, or under a name that is not this machine's.",
+        408: "The upload stalled.",
+        413: "The upload is past the server's limit.",
+        422: "An option is wrong, or there is no print to draw.",
+        503: "The server is busy. Try again after the seconds in Retry-After.",
+    }.items()
+}

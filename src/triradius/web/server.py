@@ -1,0 +1,115 @@
+"""Starting and stopping the server."""
+
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import uvicorn
+
+from triradius.batch.parallel import count_cores
+from triradius.errors import UsageError
+from triradius.model.model import Model, Options
+from triradius.patterns import WHORL
+from triradius.web.access import check_exposure, is_loopback
+from triradius.web.app import create_app
+from triradius.web.pool import Pool
+from triradius.web.review.places import Places
+from triradius.web.review.session import Review
+
+_DEFAULT_PORTS = range(8000, 8020)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """The options of `triradius serve`, by their names."""
+
+    folder: Path | None
+    host: str
+    port: int | None
+    token: str | None
+    store: Path | None
+    api_only: bool
+    jobs: int | None
+    max_upload: int
+    max_requests: int
+
+
+def serve(model: Model, options: Options, settings: Settings, say: Callable[[str], object]) -> None:
+    """Serve until Ctrl-C or SIGTERM."""
+    check_exposure(settings.host, settings.token)
+    model.decider(**options)
+    reviews = not settings.api_only and WHORL in model.classes
+    if not reviews and (settings.folder or settings.store):
+        cause = "--api-only leaves out" if settings.api_only else "Only a model of patterns has"
+        raise UsageError(f"{cause} the review app, so give neither a FOLDER nor --store.")
+    jobs = settings.jobs or count_cores()
+
+    with ExitStack() as stack:
+        pool = stack.enter_context(closing(Pool(model, jobs)))
+        listener = stack.enter_context(_listen(settings.host, settings.port))
+        review = None
+        if reviews:
+            places = Places.prepare(settings.folder, settings.store)
+            review = stack.enter_context(closing(Review(places, model, options, jobs)))
+            review.scanner.start()
+        app = create_app(
+            model,
+            options,
+            pool,
+            review,
+            token=settings.token,
+            max_upload=settings.max_upload,
+            max_requests=settings.max_requests,
+        )
+        config = uvicorn.Config(
+            app,
+            # No access log: an address can hold a file's name.
+            access_log=False,
+            log_level="error",
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+            lifespan="off",
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=5,
+        )
+        for line in _greeting(listener, review, settings):
+            say(line)
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    """Without a port, the first free one from 8000."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in _DEFAULT_PORTS if port is None else [port]:
+        try:
+            listener = socket.create_server((host, candidate), family=family, backlog=1024)
+        except (OSError, TypeError) as error:
+            cause = (getattr(error, "strerror", None) or str(error)).partition(" (")[0]
+        else:
+            # Connections inherit this. Without it, a reply's body can wait 40 ms behind its headers.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise UsageError(f"Cannot listen on {host}, port {candidate}: {cause}. Give another --host or --port.")
+
+
+def _greeting(listener: socket.socket, review: Review | None, settings: Settings) -> list[str]:
+    host, port = listener.getsockname()[:2]
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    lines = [f"Triradius is at {address} (the API is described at /docs). Ctrl-C stops it."]
+    if review is None:
+        lines.append("This is the API alone. It stores nothing.")
+    else:
+        if review.places.folder:
+            lines.append(f"Reviewing {review.places.folder}, which is only read.")
+        lines.append(
+            f"Decisions and copies of dropped files are kept in {review.places.store} until you delete it."
+        )
+    if settings.token:
+        lines.append("Requests need the token. In a browser, give it as the password, with any user name.")
+    if not is_loopback(settings.host):
+        lines.append("Traffic is not encrypted. Across a network, use an HTTPS proxy or an SSH tunnel.")
+    return lines

@@ -1,0 +1,40 @@
+// Draws the OpenAPI description as a page.
+
+import { $, el, terms } from "./dom.js";
+
+const here = location.origin + location.pathname;
+const description = await (await fetch(new URL("openapi.json", here))).json();
+
+/** Text in which `this` is code. */
+const prose = (text = "") => el("span", {}, ...text.split("`").map((part, i) => (i % 2 ? el("code", {}, part) : part)));
+const list = (title, pairs) => (pairs.length ? [el("h3", {}, title), el("dl", {}, ...terms(pairs))] : []);
+
+function typeOf(schema) {
+  if (schema.$ref) return schema.$ref.split("/").pop();
+  if (schema.anyOf || schema.enum) return (schema.enum ?? schema.anyOf.map(typeOf)).join(" or ");
+  return schema.items ? `list of ${typeOf(schema.items)}` : schema.type;
+}
+
+function operation(path, method, { description, parameters = [], requestBody, responses }) {
+  const gives = ({ content }) => Object.entries(content).map(([type, { schema }]) => `${type}: ${typeOf(schema)}`).join("; ");
+  return el(
+    "section",
+    {},
+    el("h2", {}, `${method.toUpperCase()} ${path}`),
+    prose(description),
+    requestBody && prose(`Body: ${requestBody.description}`),
+    ...list("Query", parameters.map(({ name, description }) => [name, prose(description)])),
+    ...list("Responses", Object.entries(responses).map(([status, reply]) => [status, status < 300 ? gives(reply) : reply.description])),
+  );
+}
+
+function shape([name, { description, properties }]) {
+  const fields = Object.entries(properties).map(([field, schema]) => [field, typeOf(schema)]);
+  return el("section", {}, el("h2", {}, name), prose(description), ...list("Fields", fields));
+}
+
+$("pre").textContent = `curl --data-binary @print.wsq ${new URL("api/classify", here)}`;
+$("main").append(
+  ...Object.entries(description.paths).flatMap(([path, methods]) => Object.entries(methods).map((each) => operation(path, ...each))),
+  ...Object.entries(description.components.schemas).map(shape),
+);

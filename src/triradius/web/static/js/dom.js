@@ -1,0 +1,29 @@
+// Building the page. Text always goes in as text, never as markup.
+
+export const $ = (selector) => document.querySelector(selector);
+
+export function el(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.filter((child) => child != null && child !== false));
+  return node;
+}
+
+/** The rows of a description list, less those without a value. */
+export function terms(pairs) {
+  return pairs
+    .filter(([, value]) => value != null)
+    .flatMap(([term, value]) => [el("dt", {}, term), el("dd", {}, value)]);
+}
+
+let toastTimer;
+
+/** A passing message; a problem stays until it is clicked or replaced. */
+export function toast(message, { problem = false } = {}) {
+  const node = Object.assign($("#toast"), { textContent: message, hidden: false });
+  node.classList.toggle("problem", problem);
+  node.onclick = () => (node.hidden = true);
+  clearTimeout(toastTimer);
+  if (!problem) toastTimer = setTimeout(node.onclick, 4000);
+}
+
+export const complain = (error) => toast(error.message, { problem: true });
