@@ -22,7 +22,7 @@ from triradius.render.overlay_files import destination
 from triradius.render.overlay_picture import encode_picture
 from triradius.ridges.columns import POINT_COLUMNS, point_cells
 
-_TABLE = ("status", "label", "confidence", "ridge_count", "cores", "deltas", "picture")
+_TABLE = ("status", "label", "confidence", "ridge_count", "cores", "deltas", "picture", "reason")
 _WIDTHS = {"status": 10, "label": 11, "cores": 15, "deltas": 15}
 _CSV = (
     *("source", "index", "person", "finger", "status", "label", "confidence", "candidates"),
@@ -108,7 +108,6 @@ def _row(explanation: Explanation, format: Format) -> dict[str, Any]:
     if format is Format.csv:
         row |= point_cells(cores, deltas)
     elif format is Format.table:
-        row["label"] = row["label"] or row["reason"]
         for name, places in ("cores", cores), ("deltas", deltas):
             row[name] = [f"{x:.0f},{y:.0f}" for x, y in places] or None
     return row

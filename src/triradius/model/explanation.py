@@ -75,9 +75,10 @@ def explain(image: Print | Unreadable, model: Model, **options: Unpack[Options])
         flow = ridge_flow(image.pixels, look.ppi) if look.ppi and look.refusal in _SHOWN_BY_FLOW else None
         return Explanation(prediction, image=image, marks=Marks(flow))
     scale = find_scale(image.pixels, image.ppi, image.ppi_given)
-    marks = find_marks(image, scale.ppi, prediction.label, look.pose.angle if look.pose else None)
+    ppi = look.ppi or scale.ppi
+    marks = find_marks(image, ppi, prediction.label, look.pose.angle if look.pose else None)
     # A scale that was inferred from the ridges can say nothing of their size.
-    measured = scale.spacing if scale.ppi == image.ppi else None
+    measured = scale.spacing if ppi == image.ppi else None
     return Explanation(
         prediction,
         tuple(_point_in_file(image, core) for core in marks.cores),
@@ -85,7 +86,7 @@ def explain(image: Print | Unreadable, model: Model, **options: Unpack[Options])
         tuple(_count_in_file(image, line) for line in marks.counts),
         finger_count(prediction.label, marks.counts),
         None if scale.spacing is None else round(scale.spacing, 1),
-        None if measured is None else round(measured * _MM_PER_INCH / scale.ppi, 2),
+        None if measured is None else round(measured * _MM_PER_INCH / ppi, 2),
         image,
         marks,
     )

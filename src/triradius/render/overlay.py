@@ -98,8 +98,8 @@ def _dashes(
     cell = flow.field.step * scale
     stride = max(1, round(_DASH_PITCH / cell))
     grid = np.s_[stride // 2 :: stride, stride // 2 :: stride]
-    # The filters that find ridges reach two cells past the last of them.
-    inked = cv2.erode(flow.foreground.astype(np.uint8), np.ones((5, 5), np.uint8))
+    # The filters that find ridges reach a cell past the last of them.
+    inked = cv2.erode((flow.foreground & flow.ridged).astype(np.uint8), np.ones((3, 3), np.uint8))
     directions = (smooth(flow.fine, 0.8) * inked)[grid]
     columns, rows = (axis[grid] for axis in np.meshgrid(*map(np.arange, flow.fine.shape[::-1])))
     places = (columns + 0.5 + 1j * (rows + 0.5)) * cell - corner * scale - (0.5 + 0.5j)

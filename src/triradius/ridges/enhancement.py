@@ -38,7 +38,7 @@ def enhance(pixels: np.ndarray, directions: np.ndarray) -> np.ndarray:
     `directions` holds exp(2iθ) for each pixel.
     """
     streamlines = Streamlines(np.angle(directions) / 2, 3.5, 2)
-    wave = -even_contrast(cv2.GaussianBlur(pixels, (5, 5), 1.1), 9)
+    wave = -even_contrast(cv2.GaussianBlur(pixels, (5, 5), 1.1), 9)[0]
     for _ in range(2):
         wave = cv2.GaussianBlur(streamlines.average(wave), (5, 5), 1.1)
         wave = 1.25 * (wave - cv2.blur(wave, (9, 9)))

@@ -2,7 +2,7 @@
 
 `ridge_field` reports what the pixels say, for a network to weigh. Here each cell keeps the strength of
 every direction, and then favours the one that its neighbours share: a crease across the ridges loses.
-Directions are complex numbers, exp(2iθ).
+Directions are complex numbers, exp(2iθ). Stored models with `blocks` features depend on this result.
 """
 
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from triradius.ridges.foreground import find_foreground
-from triradius.ridges.orientation import CELL, RidgeField
+from triradius.ridges.foreground import find_foreground, find_ridged
+from triradius.ridges.orientation import CELL, RidgeField, cell_size
 from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, resample
 
 _COUNT = 16
@@ -36,7 +36,8 @@ class RidgeFlow:
     broad: np.ndarray
     #: Directions that follow tight bends too.
     fine: np.ndarray
-    #: Whether each cell belongs to the print.
+    #: Whether each cell shows ridges, and whether it belongs to the print, smudged or not.
+    ridged: np.ndarray
     foreground: np.ndarray
     #: The grid, with the directions as they were before any agreement.
     field: RidgeField
@@ -44,23 +45,30 @@ class RidgeFlow:
 
 def ridge_flow(pixels: np.ndarray, ppi: float) -> RidgeFlow:
     """The flow of an 8-bit grey image. Ink may be dark or light."""
-    power = _power(even_contrast(resample(pixels, ppi, WORKING_PPI), 5))
+    wave, contrast = even_contrast(resample(pixels, ppi, WORKING_PPI), 5)
+    power = _power(wave)
     power /= power.sum(0) + 0.15
     first = _combine(power)
     broad = _agree(power, first, _BROAD_ROUNDS)
+    ridged = find_ridged(np.abs(smooth(broad, 1)), cv2.resize(contrast, broad.shape[::-1]))
     return RidgeFlow(
         broad,
         _agree(power, broad, _FINE_ROUNDS),
-        find_foreground(np.abs(smooth(broad, 1))),
-        RidgeField(np.stack([first.real, first.imag]), CELL * ppi / STANDARD_PPI),
+        ridged,
+        find_foreground(ridged),
+        RidgeField(np.stack([first.real, first.imag]), cell_size(ppi)),
     )
 
 
-def even_contrast(pixels: np.ndarray, spacing: int) -> np.ndarray:
-    """The image as a wave about zero, as strong in faint ridges as in bold ones; `spacing` is odd."""
+def even_contrast(pixels: np.ndarray, spacing: int) -> tuple[np.ndarray, np.ndarray]:
+    """The image as a wave about zero, as strong in faint ridges as in bold ones, and the contrast that it had.
+
+    `spacing` is about that of the ridges, and odd.
+    """
     image = pixels.astype(np.float32)
     band = image - cv2.blur(image, (spacing, spacing))
-    return band / (cv2.blur(np.abs(band), (spacing + 2, spacing + 2)) + 1.5)
+    contrast = cv2.blur(np.abs(band), (spacing + 2, spacing + 2))
+    return band / (contrast + 1.5), contrast
 
 
 def unit(directions: np.ndarray) -> np.ndarray:
