@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 from galleries import Galleries, decode
+from threadpoolctl import threadpool_limits
 
 import triradius
 
@@ -29,6 +31,9 @@ class Bench:
     def __init__(self, scratch: Path, arguments: argparse.Namespace) -> None:
         # As an installer does; otherwise an editable install may compile itself at every start.
         compileall.compile_dir(Path(triradius.__file__).parent, quiet=2)
+        # The API is timed on one thread, as a worker has.
+        cv2.setNumThreads(1)
+        threadpool_limits(1)
         self.scratch = scratch
         self.arguments = arguments
         self.galleries = Galleries(scratch)

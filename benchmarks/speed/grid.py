@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 from bench import COMMAND, Bench, against, on_cores, per_item, run, running, span, table, timed
 from galleries import KINDS, decode
@@ -96,7 +95,6 @@ def _whole_calls(bench: Bench, cases: list[tuple[str, str, int]]) -> None:
 
 @contextmanager
 def _interfaces(bench: Bench) -> Iterator[Callable[[str], list[Call | None]]]:
-    cv2.setNumThreads(1)
     with on_cores(1), _server(bench) as port:
         post = partial(_post, port)
         post(bench.galleries.folder("png-512", 1), 1)

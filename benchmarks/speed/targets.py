@@ -10,7 +10,6 @@ from collections import Counter
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import cv2
 import numpy as np
 import psutil
 from bench import Bench, against, on_cores, per_item, run, running, span, table, timed
@@ -57,7 +56,6 @@ def single(bench: Bench) -> None:
     """One print: an array through the API, and a file through the command from cold."""
     files = bench.galleries.originals("png-512")
     with on_cores(1):
-        cv2.setNumThreads(1)
         array = per_item(bench.model.classify, [np.asarray(Image.open(path)) for path in files], 1)
         bare = bench.decoding("png-512", 1)
     importing = [sys.executable, "-c", "import numpy, cv2, PIL.Image, onnxruntime"]

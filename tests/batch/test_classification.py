@@ -3,12 +3,13 @@ import io
 import json
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from triradius.batch.classification import classify_files
+from triradius.batch.classification import _classify, classify_files
 from triradius.model.model import Model, load_model
 
 
@@ -75,6 +76,15 @@ def test_a_crashing_decoder_costs_one_row_even_with_one_job(gallery, classify, s
     assert (run.returncode, rows) == (1, expected)
 
 
+def test_a_system_without_fork_gives_the_same_rows(gallery, classify):
+    script = (
+        "from triradius import cli; from triradius.batch import worker; worker._CAN_FORK = False; cli.main()"
+    )
+    call = ["prints", "--format=jsonl", "--jobs=2"]
+    done = subprocess.run([sys.executable, "-c", script, "classify", *call], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == classify(*call)[1:]
+
+
 class _FailsOnSecondPrints(Model):
     def look(self, images):
         assert all(image.index != 1 for image in images)
@@ -82,8 +92,6 @@ class _FailsOnSecondPrints(Model):
 
 
 def test_a_print_that_the_model_fails_on_costs_one_row(gallery):
-    from triradius.batch.classification import _classify
-
     [rows] = _classify(_FailsOnSecondPrints(load_model().data), {}, ["prints/c.tif"])
     assert [row.reason == "failed" for row in rows] == [False, True, False]
 

@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triradius.batch.formats import Format, Formatter
+from triradius.batch.layout import prediction_row
 from triradius.batch.rows import open_rows
 from triradius.batch.text import encode
 from triradius.datasets.cells import restore
+from triradius.decision.prediction import Prediction
 from triradius.errors import UsageError
 
 TEXT = st.text(st.sampled_from("a1 é指\r\n\t\"',=-\\\x1b\x85\u2028"), min_size=1)
@@ -52,3 +54,11 @@ def test_a_file_is_replaced_only_on_request_and_only_by_a_whole_one(tmp_path):
 def test_an_unknown_suffix_needs_a_format(tmp_path):
     with pytest.raises(UsageError, match="--format"), open_rows(["a"], output=tmp_path / "rows.xlsx"):
         pass
+
+
+@pytest.mark.parametrize(
+    ("source", "index", "shown"), [("card.an2", 2, "card.an2 (print 2, person 7)"), (None, 0, "person 7")]
+)
+def test_the_table_says_whose_print_a_row_is(source, index, shown):
+    prediction = Prediction(source=source, index=index, person="7", status="classified", model="m")
+    assert prediction_row(Format.table, prediction)["source"] == shown

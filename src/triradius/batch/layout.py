@@ -35,5 +35,7 @@ def prediction_row(format: Format, prediction: Prediction) -> dict[str, Any]:
 def _describe(prediction: Prediction) -> str:
     known = {"print": prediction.index or None, "person": prediction.person, "finger": prediction.finger}
     details = ", ".join(f"{name} {value}" for name, value in known.items() if value is not None)
-    text = f"{prediction.source} ({details})" if details else str(prediction.source)
+    text = (
+        f"{prediction.source} ({details})" if prediction.source and details else prediction.source or details
+    )
     return f"{text}: {prediction.message}" if prediction.message else text

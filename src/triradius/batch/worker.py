@@ -11,6 +11,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import IO, Any, NoReturn
 
 from triradius.errors import TriradiusError
@@ -26,6 +27,10 @@ _BOOT = (
 
 #: Our ends of every worker's pipes. A forked worker closes its copies, so that none outlives us.
 _OUR_ENDS: set[int] = set()
+#: Interpreters that were started before there was work for them.
+_EARLY: list["_Process"] = []
+#: Elsewhere there is no fork, or system libraries do not survive one.
+_CAN_FORK = sys.platform == "linux"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +55,7 @@ class Worker:
 
     def fork(self) -> None:
         """Start now as a copy of this process, which saves the imports, if that is safe."""
-        if sys.platform == "linux" and threading.active_count() == 1:
+        if _CAN_FORK and threading.active_count() == 1:
             self._process = _fork(self._work)
 
     def run(self, items: list[Any]) -> list[Any]:
@@ -93,7 +98,10 @@ class Worker:
     def _start(self) -> None:
         """One retry tells a process that was killed while it started from one that cannot start."""
         for _ in range(2):
-            self._process = _spawn()
+            try:
+                self._process = _EARLY.pop()
+            except IndexError:
+                self._process = _spawn()
             with suppress(_Died):
                 self._process.ask(self._work)
                 return
@@ -132,6 +140,12 @@ class _Process:
             _OUR_ENDS.discard(pipe.fileno())
             with suppress(OSError):
                 pipe.close()
+
+
+def start_early() -> None:
+    """Where workers cannot be forked, let the first do its imports while this process does its own."""
+    if not _CAN_FORK:
+        _EARLY.append(_spawn())
 
 
 def _spawn() -> _Process:
@@ -182,6 +196,8 @@ def serve_stdin() -> NoReturn:
     """The life of a spawned worker, whose first request is its work."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    import_module("triradius.model.model")
     _serve(requests, replies, None)
 
 

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
+from triradius.batch.worker import start_early
 from triradius.cli.console import say
 from triradius.errors import TriradiusError
 
@@ -78,6 +79,8 @@ def _load(verb: str, own_process: bool) -> Callable[..., int | None]:
         if verb not in _TRAINING_VERBS:
             # NumPy and OpenCV each start BLAS threads that spin, though the work is shared by process.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        if verb == "classify":
+            start_early()
         # Imports make no garbage, yet the collector would search them again and again, and at exit.
         gc.disable()
     command: Callable[..., int | None] = import_module(f"{__name__}.{verb}").command
