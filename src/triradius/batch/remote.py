@@ -54,11 +54,11 @@ def map_on_cluster(
             ) from error
         except distributed.KilledWorker as error:
             raise TriradiusError("Dask's workers keep dying; their logs say why.") from error
-        except (
-            CancelledError,
-            distributed.comm.CommClosedError,
-            distributed.client.ClosedClientError,
-        ) as error:
+        except Exception as error:
+            # What Dask raises depends on the call that the loss caught.
+            lost = isinstance(error, CancelledError | distributed.comm.CommClosedError)
+            if not lost and client.status == "running":
+                raise
             raise TriradiusError(f"The connection to the scheduler at {address} was lost.") from error
 
 

@@ -1,5 +1,6 @@
 """`triradius classify`: a row for every print."""
 
+import logging
 import sys
 import threading
 from collections import Counter
@@ -56,6 +57,9 @@ def command(
     loaded = load_model(model)
     options = Options(classes=classes, ppi=ppi, mirrored=mirrored, error_rate=error_rate, fuzzy=fuzzy)
     columns = prediction_columns(format, loaded.decider(**options).classes)
+    if scheduler:
+        # It logs a traceback for a lost connection, which we report in one line.
+        logging.getLogger("distributed.client").disabled = True
     if by_person:
         from triradius.model import people
 
