@@ -3,15 +3,16 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
+from triradius.datasets import load_dataset
 from triradius.model.network import Network
 from triradius.training.corpus import examples_of, gather
-from triradius.training.export import export_network
-from triradius.training.fitting import fit_all
+from triradius.training.export import export_network, with_manifest
 from triradius.training.pipeline import train
 from triradius.training.recipes import RECIPES, load_recipe
 
@@ -29,7 +30,9 @@ def recipe(request):
 
 @pytest.fixture(scope="module")
 def corpus(recipe, synthetic_dataset):
-    return gather(recipe, synthetic_dataset, seed=3, jobs=1)
+    """Four people in two folds, which makes three fits."""
+    samples = [replace(s, fold=1 + i // 10) for i, s in enumerate(load_dataset(synthetic_dataset)[:20])]
+    return gather(recipe, samples, seed=3, jobs=1)
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +46,12 @@ def test_it_trains_a_model_that_describes_itself(recipe, training):
     assert type(load_recipe(manifest.recipe)) is type(recipe)
     assert manifest.training["settings"]["epochs"] == 1
     assert manifest.training["learning_curves"]["final"]
-    assert manifest.training["cross_validation"]["prints"] == 30
+    assert manifest.training["cross_validation"]["prints"] == 20
     assert not any(training.evaluation["seen"].values())
 
 
-def test_a_seed_repeats_whatever_is_held_out_and_onnx_matches_torch(recipe, corpus):
-    (fit,) = fit_all(recipe, corpus, [1], 1, lambda *_: None)
+def test_a_seed_repeats_whatever_is_held_out_and_onnx_matches_torch(recipe, corpus, training):
+    model = training.cross_validation.folds[1].model
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     torch.manual_seed(corpus.seed)
@@ -56,14 +59,14 @@ def test_a_seed_repeats_whatever_is_held_out_and_onnx_matches_torch(recipe, corp
         fitted = recipe.fit(examples_of(corpus.training(1)), corpus.seed, lambda *_: None)
     finally:
         torch.set_num_threads(threads)
-    assert export_network(fitted) == fit.network
+    assert with_manifest(export_network(fitted), model.manifest) == model.data
 
     entry = next(entry for entry in corpus.training(1) if entry.usable)
     batch = recipe.features.extract(corpus.reading.read(entry.sample)).array[None]
     with torch.no_grad():
         outputs = fitted.network(torch.from_numpy(batch))
     expected = outputs if isinstance(outputs, tuple) else (outputs,)
-    actual = Network(fit.network).run(batch)
+    actual = Network(model.data).run(batch)
     assert actual["logits"].shape == (1, len(recipe.classes))
     for name, tensor in zip(fitted.outputs, expected, strict=True):
         np.testing.assert_allclose(actual[name], tensor.numpy(), atol=1e-3, rtol=1e-3)

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from triradius.datasets import load_dataset
 from triradius.decision.calibration import fit_calibration
 from triradius.errors import DataError, ModelError, UsageError
 from triradius.evaluation.scoring import evaluate
+from triradius.evaluation.trials import samples_in
 from triradius.evaluation.truth import truth_of
 from triradius.training.calibrating import calibrate
 from triradius.training.corpus import gather
@@ -146,3 +148,22 @@ def test_labels_decide_which_schemes_can_be_scored(training, samples):
 def test_a_folder_without_fold_models_is_named(samples, tmp_path):
     with pytest.raises(ModelError, match="holds no fold-"):
         evaluate(samples, tmp_path)
+
+
+def test_two_folders_of_one_name_stay_two_datasets(synthetic_dataset, tmp_path):
+    twin = shutil.copytree(synthetic_dataset, tmp_path / synthetic_dataset.name)
+    samples = samples_in([synthetic_dataset, twin, synthetic_dataset / "labels.csv"])
+    assert [sample.dataset for sample in samples] == ["synthetic"] * 30 + ["synthetic (2)"] * 30
+
+
+def test_a_fit_that_diverges_gives_no_model(recipe, corpus, monkeypatch):
+    fit = type(recipe).fit
+
+    def diverge(*arguments):
+        fitted = fit(*arguments)
+        next(fitted.network.parameters()).data.fill_(np.nan)
+        return fitted
+
+    monkeypatch.setattr(type(recipe), "fit", diverge)
+    with pytest.raises(UsageError, match="diverged"):
+        train(recipe, corpus, jobs=1)

@@ -88,7 +88,7 @@ def test_a_sex_model_is_scored_by_print_and_by_person_beside_the_baseline(
 ):
     outputs = "--output", tmp_path / "e.json", "--report", tmp_path / "r.html"
     assert run("evaluate", synthetic_dataset, "--recipe", "cnn", "--set", "epochs=1", *outputs) == 0
-    assert re.search(r"A print +A person\n.*\n +majority baseline +50.0%", capsys.readouterr().out)
+    assert re.search(r"A print +A person\n.*\nMajority baseline +50.0%", capsys.readouterr().out)
     evaluation = json.loads((tmp_path / "e.json").read_text())
     assert (evaluation["schemes"]["2"]["count"], evaluation["people"]["count"]) == (30, 6)
     assert "ROC curves" in (tmp_path / "r.html").read_text("utf-8")

@@ -40,7 +40,7 @@ Settings = Annotated[
     typer.Option(
         "--set",
         metavar="NAME=VALUE",
-        help="Change a setting of the recipe, such as epochs=10. Repeat for more; `--set help` lists them.",
+        help="Change a setting of the recipe, such as epochs=10. Repeat for more; a wrong name lists them.",
     ),
 ]
 KeepFolds = Annotated[
@@ -142,9 +142,12 @@ def say_thin_classes(model: "Model") -> None:
     needed = prints_needed(DEFAULT_ERROR_RATE)
     scores = model.manifest.calibration.scores[len(model.classes)]
     if thin := [f"{name} has {own.count}" for name, own in scores.items() if own.count < needed]:
+        effect = (
+            "With so few in all, every class is always a candidate at that rate."
+            if sum(own.count for own in scores.values()) < needed
+            else "Those classes are candidates more often, and the rate holds only over all prints."
+        )
         say(
-            "Warning: too few calibration prints for an error rate of "
-            f"{DEFAULT_ERROR_RATE:g} within each class, "
-            f"which takes {needed} a class: {', '.join(thin)}. Those classes are listed as candidates more "
-            "often, and the rate holds only over all prints."
+            f"Warning: too few calibration prints for an error rate of {DEFAULT_ERROR_RATE:g} within each "
+            f"class, which takes {needed} a class: {', '.join(thin)}. {effect}"
         )

@@ -58,6 +58,7 @@ def assess(
                 "id": trial.model.id,
                 "held_out_fold": trial.model.manifest.training.get("held_out_fold"),
                 "prints": len(trial.observations),
+                "accuracy": accuracy.mean(answers_of([trial], classes=len(schemes[0])).labelled().right),
             }
             for trial in trials
         ],
@@ -178,7 +179,7 @@ def headline(evaluation: Evaluation) -> dict[str, Any]:
             "coverage": figures["candidates"]["coverage"],
         }
         return {
-            **{name: {k: round(v, 4) for k, v in own.items()} for name, own in estimates.items() if own},
+            **{name: {k: round(v, 6) for k, v in own.items()} for name, own in estimates.items() if own},
             "mean_size": round(figures["candidates"]["mean_size"] or 0, 3),
         }
 

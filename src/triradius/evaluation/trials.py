@@ -1,8 +1,9 @@
 """Running models on a dataset's prints, through the path that `classify` takes."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -88,8 +89,15 @@ def items_in(data: Data) -> list[Path | Sample]:
 def samples_in(data: Data) -> list[Sample]:
     """The samples of every dataset in order; a print that is listed twice counts once."""
     samples: dict[tuple[str, int], Sample] = {}
+    names: Counter[str] = Counter()
     for item in items_in(data):
-        for sample in [item] if isinstance(item, Sample) else load_dataset(item):
+        own = [item] if isinstance(item, Sample) else load_dataset(item)
+        if not isinstance(item, Sample):
+            name = own[0].dataset
+            names[name] += 1
+            if names[name] > 1:  # Two folders of one name must not pool each other's people and fingers.
+                own = [replace(sample, dataset=f"{name} ({names[name]})") for sample in own]
+        for sample in own:
             samples.setdefault(identity(sample), sample)
     return list(samples.values())
 

@@ -29,7 +29,7 @@ def evaluation_report(evaluation: Evaluation) -> str:
     header, *rows = words.summary_of(evaluation)
     labelled = {title: figures for title, figures in sets.items() if figures["count"]}
     searchable = {title: figures for title, figures in sets.items() if figures.get("search")}
-    is_sex = any("roc" in figures for figures in labelled.values())
+    is_sex = any(map(words.is_sex, sets.values()))
     parts = [
         *map(notice, words.cautions_of(evaluation)),
         cards(list(_cards(header[1], {name: first for name, first, *_ in rows}))[:5]),
@@ -61,7 +61,7 @@ def _cards(title: str, cells: dict[str, str]) -> Iterator[tuple[str, str, str]]:
         if name in cells:
             value, _, bounds = cells[name].partition(" ")
             baseline = cells.get(
-                {"Accuracy": "  majority baseline", "Balanced accuracy": "  its baseline"}.get(name, "")
+                {"Accuracy": "Majority baseline", "Balanced accuracy": "Balanced baseline"}.get(name, "")
             )
             detail = [
                 title.lower(),
@@ -78,17 +78,18 @@ def _classes(title: str, figures: Figures) -> Html:
     def matrix(key: str, caption: str) -> Html:
         return embed(count_matrix(np.array(confusion[key]), rows, answers, "Answer", "Truth"), caption)
 
-    matrices = [matrix("first_label", "By first label")]
+    matrices = [matrix("first_label", "Confusion matrix" if words.is_sex(figures) else "By first label")]
     if confusion["either_label"] != confusion["first_label"]:
         matrices.append(
             matrix("either_label", "By either label: a second label that was answered counts as the truth")
         )
     header, *body = words.class_table(figures)
+    note = paragraph(
+        "Precision, recall and F1 count the first label alone; accuracy and coverage count either."
+    )
     return section(
         title,
-        paragraph(
-            "Precision, recall and F1 count the first label alone; accuracy and coverage count either."
-        ),
+        Html() if words.is_sex(figures) else note,
         table(header, body),
         columns(*matrices),
     )
@@ -234,11 +235,15 @@ def _learning(fits: dict[str, dict[str, Any]]) -> Html:
 
 def _provenance(evaluation: Evaluation) -> Html:
     datasets = [[d["name"], f"{d['prints']:,}", d["people"] or words.NOTHING] for d in evaluation["datasets"]]
-    models = [[model["id"], f"{model['prints']:,}"] for model in evaluation["models"]]
+    models = [
+        [model["id"], f"{model['prints']:,}", percent(model["accuracy"])] for model in evaluation["models"]
+    ]
     return section(
         "Data and models",
         element(
-            "div", table(["Dataset", "Prints", "People"], datasets), table(["Model", "Prints scored"], models)
+            "div",
+            table(["Dataset", "Prints", "People"], datasets),
+            table(["Model", "Prints scored", "Accuracy"], models),
         ),
     )
 

@@ -8,6 +8,7 @@ from triradius.render.figures import (
     cautions_of,
     class_table,
     columns_of,
+    is_sex,
     scope_of,
     spoken,
     summary_of,
@@ -18,19 +19,20 @@ _WIDTH = 80
 
 
 def summary_text(evaluation: Evaluation) -> str:
-    """The main figures, then the finest scheme's classes and confusion matrix, then any cautions."""
+    """The main figures; the classes of the finest scheme, or of prints and of people; any cautions."""
     blocks = [
         printable(title_of(evaluation)) + "\n" + textwrap.fill(scope_of(evaluation), _WIDTH),
         _table(summary_of(evaluation), numbers_right=False)
         + "\nIn brackets: 95% intervals, by resampling people.",
     ]
-    figures = next(iter(columns_of(evaluation).values()))
-    if "confusion" in figures:
-        confusion = figures["confusion"]
-        rows = zip(confusion["rows"], confusion["first_label"], strict=True)
-        header = ["First label \\ answer", *map(spoken, confusion["columns"])]
-        blocks.append(_table(class_table(figures)))
-        blocks.append(_table([header, *([spoken(name), *map(str, counts)] for name, counts in rows)]))
+    for place, (title, figures) in enumerate(columns_of(evaluation).items()):
+        if figures["count"] and (place == 0 or is_sex(figures)):
+            confusion = figures["confusion"]
+            rows = zip(confusion["rows"], confusion["first_label"], strict=True)
+            corner = "Truth" if is_sex(figures) else "First label"
+            header = [f"{corner} \\ answer", *map(spoken, confusion["columns"])]
+            blocks.append(f"{title}\n{_table(class_table(figures))}")
+            blocks.append(_table([header, *([spoken(name), *map(str, counts)] for name, counts in rows)]))
     blocks += [
         textwrap.fill(f"Warning: {caution}", _WIDTH, break_on_hyphens=False)
         for caution in cautions_of(evaluation)

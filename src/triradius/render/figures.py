@@ -30,10 +30,14 @@ def spoken(name: str) -> str:
     return name.replace("_", " ")
 
 
+def is_sex(figures: Figures) -> bool:
+    return tuple(figures["classes"]) == SEXES
+
+
 def columns_of(evaluation: Evaluation) -> dict[str, Figures]:
     """The sets of figures by their titles: each scheme, or for sex a print and a person."""
     schemes = evaluation["schemes"]
-    if tuple(next(iter(schemes.values()))["classes"]) != SEXES:
+    if not is_sex(next(iter(schemes.values()))):
         return {f"{count} classes": figures for count, figures in schemes.items()}
     return {"A print": schemes["2"]} | ({"A person": evaluation["people"]} if evaluation["people"] else {})
 
@@ -91,7 +95,7 @@ def cautions_of(evaluation: Evaluation) -> list[str]:
 def summary_of(evaluation: Evaluation) -> list[list[str]]:
     """The main table: a header, then a row for each figure that this evaluation has."""
     columns = columns_of(evaluation)
-    cells = [_sex_cells(f) if tuple(f["classes"]) == SEXES else _pattern_cells(f) for f in columns.values()]
+    cells = [_sex_cells(f) if is_sex(f) else _pattern_cells(f) for f in columns.values()]
     rows = [[name, *(column.get(name, NOTHING) for column in cells)] for name in cells[0]]
     return [["", *columns], *(row for row in rows if set(row[1:]) != {NOTHING})]
 
@@ -134,9 +138,9 @@ def _sex_cells(figures: Figures) -> dict[str, str]:
     majority, auc = figures["majority"], figures["auc"]
     return {
         "Accuracy": interval(figures["accuracy"]["overall"]),
-        "  majority baseline": f"{percent(majority['accuracy'])} (all {majority['label']})",
+        "Majority baseline": f"{percent(majority['accuracy'])} (all {majority['label']})",
         "Balanced accuracy": interval(figures["accuracy"]["balanced"]),
-        "  its baseline": percent(majority["balanced"]),
+        "Balanced baseline": percent(majority["balanced"]),
         "AUC (chance 0.5)": f"{auc['value']:.3f} ({auc['low']:.3f}–{auc['high']:.3f})" if auc else NOTHING,
         **_trust_cells(figures),
         "Right when sure": percent(figures["candidates"]["accuracy_when_single"]),

@@ -38,7 +38,7 @@ def new_axes(x: str, y: str, *, percent: str = "", size: tuple[float, float] = (
 def embed(axes: Axes, caption: str) -> Html:
     """The figure that `axes` is on, with a legend if its lines have labels, and a caption."""
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(frameon=False, fontsize=9)
+        axes.legend(edgecolor="none", fontsize=9)
     buffer = io.BytesIO()
     with rc_context({"svg.hashsalt": "triradius"}):  # The same plot gives the same bytes.
         axes.figure.figure.savefig(buffer, format="svg", metadata={"Date": None})

@@ -13,7 +13,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from triradius.batch.parallel import Crashed, count_cores, map_files
-from triradius.errors import TriradiusError
+from triradius.errors import TriradiusError, UsageError
 from triradius.evaluation.trials import Progress
 from triradius.model.features import FeatureSpec
 from triradius.training.corpus import Corpus, examples_of
@@ -90,6 +90,8 @@ def _fit(recipe: AnyRecipe, corpus: Corpus, fold: int | None, progress: Progress
         fitted = recipe.fit(
             examples_of(corpus.training(fold)), corpus.seed, progress, examples_of(corpus.held_out(fold))
         )
+        if not all(weights.isfinite().all() for weights in fitted.network.state_dict().values()):
+            raise UsageError("Training diverged: the weights are no longer numbers. Lower the learning rate.")
         return Fit(export_network(fitted), fitted.features or recipe.features, fitted.history)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from triradius.datasets.samples import Sample
 from triradius.decision.calibration import Calibration
-from triradius.errors import DataError, UsageError
+from triradius.errors import DataError
 from triradius.evaluation.assessment import Evaluation, assess, headline
 from triradius.evaluation.exposure import record
 from triradius.evaluation.trials import Failure, Observation, Progress, Trial, ignore, read_each
@@ -117,8 +117,6 @@ def _validate(
     looks, lost = read_each(
         partial(_look, models), list(digests), corpus.reading, jobs, progress, "Scoring held-out prints"
     )
-    if any(look.logits is not None and not np.isfinite(look.logits).all() for _, look in looks):
-        raise UsageError("Training diverged: the network's outputs are not numbers. Lower the learning rate.")
     if len({sample.fold for sample, look in looks if look.logits is not None}) < 2:
         reasons = ", ".join(sorted({look.refusal for _, look in looks if look.refusal}))
         raise DataError(f"The trained models refuse too many held-out prints to be calibrated ({reasons}).")
