@@ -61,7 +61,7 @@ def ridge_flow(pixels: np.ndarray, ppi: float) -> RidgeFlow:
 
 
 def even_contrast(pixels: np.ndarray, spacing: int) -> tuple[np.ndarray, np.ndarray]:
-    """The image as a wave about zero, as strong in faint ridges as in bold ones, and the contrast that it had.
+    """The image as a wave about zero, as strong in faint ridges as in bold ones, and its former contrast.
 
     `spacing` is about that of the ridges, and odd.
     """
