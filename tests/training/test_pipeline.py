@@ -167,3 +167,13 @@ def test_a_fit_that_diverges_gives_no_model(recipe, corpus, monkeypatch):
     monkeypatch.setattr(type(recipe), "fit", diverge)
     with pytest.raises(UsageError, match="diverged"):
         train(recipe, corpus, jobs=1)
+
+
+def test_labels_without_tented_arches_train_a_four_class_model(samples):
+    recipe = load_recipe("default", {"epochs": "1"})
+    rows = [replace(s, fold=1 + i // 10) for i, s in enumerate(samples[:20]) if s.label != "tented_arch"]
+    validation = cross_validate(recipe, gather(recipe, rows, jobs=1), jobs=1)
+    assert validation.folds[1].model.classes == ("arch", "left_loop", "right_loop", "whorl")
+    looks = [seen.look for trial in validation.folds.values() for seen in trial.observations]
+    assert {look.logits.shape for look in looks if look.logits is not None} == {(4,)}
+    assert list(validation.evaluate()["schemes"]) == ["4", "3"]

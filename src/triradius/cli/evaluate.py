@@ -101,22 +101,12 @@ def command(
         else:
             chosen = load_recipe(recipe, learning.settings_in(settings))
             check_options(chosen.classes, options)
-            from triradius.training.corpus import gather
             from triradius.training.pipeline import cross_validate
 
-            corpus = gather(
-                chosen,
-                data,
-                also_train=also_train or (),
-                unlabelled=unlabelled or (),
-                seed=seed,
-                ppi=ppi,
-                mirrored=mirrored,
-                jobs=jobs,
-                progress=show,
-                on_unreadable=learning.say_unreadable,
+            corpus = learning.gather_corpus(
+                chosen, data, also_train, unlabelled, seed, ppi, mirrored, jobs, show
             )
-            learning.say_corpus(corpus)
+            check_options(corpus.classes, options)
             validation = cross_validate(chosen, corpus, jobs=jobs, progress=show, notify=say)
             learning.write_folds(keep_folds, validation)
             evaluation = validation.evaluate(**options)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from triradius.batch.rows import check_replaceable
-from triradius.cli.console import counted, say
+from triradius.cli.console import Report, counted, say
 from triradius.decision.conformal import DEFAULT_ERROR_RATE, prints_needed
 from triradius.errors import UsageError
 from triradius.files import check_writable, replacing
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from triradius.model.model import Model
     from triradius.training.corpus import Corpus
     from triradius.training.pipeline import CrossValidation
+    from triradius.training.recipe import AnyRecipe
 
 RECIPE_HELP = f"One of {', '.join(RECIPES)}."
 _FAILURES_NAMED = 20
@@ -114,7 +115,39 @@ def say_unreadable(failures: "Sequence[Failure]") -> None:
         say(f"Left out {len(failures) - _FAILURES_NAMED:,} more that could not be read.")
 
 
-def say_corpus(corpus: "Corpus") -> None:
+def gather_corpus(
+    recipe: "AnyRecipe",
+    data: list[Path],
+    also_train: list[Path] | None,
+    unlabelled: list[Path] | None,
+    seed: int,
+    ppi: float | None,
+    mirrored: bool,
+    jobs: int | None,
+    report: Report,
+) -> "Corpus":
+    """Read the prints of a run, and say what became of them before training starts."""
+    from triradius.training.corpus import gather
+
+    corpus = gather(
+        recipe,
+        data,
+        also_train=also_train or (),
+        unlabelled=unlabelled or (),
+        seed=seed,
+        ppi=ppi,
+        mirrored=mirrored,
+        jobs=jobs,
+        progress=report,
+        on_unreadable=say_unreadable,
+    )
+    if corpus.classes != recipe.classes:
+        say("The data has no tented_arch, so the model will have 4 classes, with arch for both arches.")
+    _say_corpus(corpus)
+    return corpus
+
+
+def _say_corpus(corpus: "Corpus") -> None:
     """What is about to be trained on, and what is not."""
     roles = Counter(entry.role for entry in corpus.entries)
     refused = Counter(entry.prepared.reason for entry in corpus.entries if not entry.usable)

@@ -35,23 +35,12 @@ def command(
     learning.check_fold_folder(keep_folds, overwrite)
     chosen = load_recipe(recipe, learning.settings_in(settings))
     from triradius.render.evaluation_text import summary_text
-    from triradius.training.corpus import gather
     from triradius.training.pipeline import train
 
     with progress() as report:
-        corpus = gather(
-            chosen,
-            data,
-            also_train=also_train or (),
-            unlabelled=unlabelled or (),
-            seed=seed,
-            ppi=ppi,
-            mirrored=mirrored,
-            jobs=jobs,
-            progress=report,
-            on_unreadable=learning.say_unreadable,
+        corpus = learning.gather_corpus(
+            chosen, data, also_train, unlabelled, seed, ppi, mirrored, jobs, report
         )
-        learning.say_corpus(corpus)
         training = train(chosen, corpus, name=name, jobs=jobs, progress=report, notify=say)
     learning.write(output, training.model.data)
     learning.write_folds(keep_folds, training.cross_validation)

@@ -31,6 +31,7 @@ from triradius.evaluation.trials import (
     samples_in,
 )
 from triradius.evaluation.truth import check_labels, label_column, truth_of
+from triradius.patterns import PATTERNS, SCHEMES, TENTED_ARCH
 from triradius.reading import read_prints
 from triradius.reading.files import RECORD_SUFFIXES, SUFFIXES, find_files, suffix_of
 from triradius.reading.prints import Print
@@ -66,6 +67,8 @@ class Corpus:
     """Prints that are ready to train on. It pickles, and serves any recipe whose `prepare` is the same."""
 
     entries: Sequence[Entry]
+    #: The recipe's classes; or four of its five, where no label tells tented arches from plain ones.
+    classes: tuple[str, ...]
     seed: int
     reading: Reading
     unreadable: Sequence[Failure]
@@ -116,8 +119,10 @@ def gather(
         recipe, samples_in(data), samples_in(also_train), list(_unlabelled(recipe, unlabelled))
     )
     labelled = [sample for sample, role in roles.items() if role in ("scored", "training")]
-    check_labels(labelled, recipe.classes)
-    _check_counts([truth_of(sample, recipe.classes) for sample in labelled], recipe, "prints")
+    four_class_labels = recipe.classes == PATTERNS and all(sample.label != TENTED_ARCH for sample in labelled)
+    classes = SCHEMES[4] if four_class_labels else recipe.classes
+    check_labels(labelled, classes)
+    _check_counts([truth_of(sample, classes) for sample in labelled], classes, "prints")
     find_groups(list(roles))  # A bad fold column is reported before the images are read.
 
     reading = Reading(ppi, mirrored)
@@ -131,15 +136,15 @@ def gather(
         Entry(
             placed,
             roles[sample],
-            truth_of(sample, recipe.classes) if roles[sample] in ("scored", "training") else (),
+            truth_of(sample, classes) if roles[sample] in ("scored", "training") else (),
             result.digest,
             result.prepared,
         )
         for placed, (sample, result) in zip(dealt, results, strict=True)
     ]
     moved = sum(before.fold not in (None, after.fold) for before, after in zip(samples, dealt, strict=True))
-    corpus = Corpus(entries, seed, reading, unreadable, left_out, moved)
-    _check_usable(corpus, recipe)
+    corpus = Corpus(entries, classes, seed, reading, unreadable, left_out, moved)
+    _check_usable(corpus)
     return corpus
 
 
@@ -207,16 +212,12 @@ def _prepare(recipe: AnyRecipe, seed: int, _: Sample, image: Print) -> _Prepared
     return _Prepared(digest, signature(image.pixels), prepared)
 
 
-def _check_counts(truths: Sequence[Truth], recipe: AnyRecipe, what: str, advice: str = "") -> None:
+def _check_counts(truths: Sequence[Truth], classes: tuple[str, ...], what: str, advice: str = "") -> None:
     counts = Counter(truth[0] for truth in truths if truth)
-    need = (
-        f"The {recipe.name} recipe needs at least {FEWEST_OF_A_CLASS} of each of {', '.join(recipe.classes)}."
-    )
-    few = [
-        f"{counts[name] or 'none'} of {name}" for name in recipe.classes if counts[name] < FEWEST_OF_A_CLASS
-    ]
+    need = f"Training needs at least {FEWEST_OF_A_CLASS} of each of {', '.join(classes)}."
+    few = [f"{counts[name] or 'none'} of {name}" for name in classes if counts[name] < FEWEST_OF_A_CLASS]
     if few and all(counts[name] >= FEWEST_OF_A_CLASS for name in counts) and counts:
-        missing = " or ".join(name for name in recipe.classes if not counts[name])
+        missing = " or ".join(name for name in classes if not counts[name])
         raise DataError(f"A class is missing: the data has no {what} of {missing}. {need}{advice}")
     if few:
         raise DataError(
@@ -224,11 +225,11 @@ def _check_counts(truths: Sequence[Truth], recipe: AnyRecipe, what: str, advice:
         )
 
 
-def _check_usable(corpus: Corpus, recipe: AnyRecipe) -> None:
+def _check_usable(corpus: Corpus) -> None:
     refused = Counter(entry.prepared.reason for entry in corpus.entries if not entry.usable)
     advice = " Refused: " + ", ".join(f"{n} as {reason}" for reason, n in refused.most_common()) + "."
     truths = [entry.truth for entry in corpus.entries if entry.usable]
-    _check_counts(truths, recipe, "usable prints", advice if refused else "")
+    _check_counts(truths, corpus.classes, "usable prints", advice if refused else "")
     if len({entry.sample.fold for entry in corpus.entries if entry.role == "scored" and entry.usable}) < 2:
         raise DataError(
             "Too few people to score and calibrate a model: a person's "
@@ -237,7 +238,7 @@ def _check_usable(corpus: Corpus, recipe: AnyRecipe) -> None:
         )
     for fold in corpus.folds:
         present = {entry.truth[0] for entry in corpus.training(fold) if entry.usable and entry.truth}
-        if absent := [name for name in recipe.classes if name not in present]:
+        if absent := [name for name in corpus.classes if name not in present]:
             raise DataError(
                 f"Every usable print of {absent[0]} is in fold {fold}, so the model that holds that fold out "
                 f"would have none to learn from. Add {absent[0]} prints of other people."

@@ -4,7 +4,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +13,13 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from triradius.batch.parallel import Crashed, count_cores, map_files
+from triradius.decision.calibration import merging
 from triradius.errors import TriradiusError, UsageError
 from triradius.evaluation.trials import Progress
 from triradius.model.features import FeatureSpec
 from triradius.training.corpus import Corpus, examples_of
 from triradius.training.export import export_network
-from triradius.training.recipe import AnyRecipe
+from triradius.training.recipe import AnyRecipe, Fitted
 
 _STATUS = np.dtype([("stage", "U60"), ("done", "i8"), ("total", "i8")])
 _POLL_SECONDS = 0.25
@@ -92,7 +93,26 @@ def _fit(recipe: AnyRecipe, corpus: Corpus, fold: int | None, progress: Progress
         )
         if not all(weights.isfinite().all() for weights in fitted.network.state_dict().values()):
             raise UsageError("Training diverged: the weights are no longer numbers. Lower the learning rate.")
+        if corpus.classes != recipe.classes:
+            fitted = replace(fitted, network=_Merged(fitted, recipe.classes, corpus.classes))
         return Fit(export_network(fitted), fitted.features or recipe.features, fitted.history)
+
+
+class _Merged(torch.nn.Module):
+    """A network that answers in a coarser scheme: each class's probability is the sum of its parts'."""
+
+    def __init__(self, fitted: Fitted, classes: tuple[str, ...], scheme: tuple[str, ...]) -> None:
+        super().__init__()
+        self.network = fitted.network
+        self._place = fitted.outputs.index("logits")
+        self._parts = [np.flatnonzero(column).tolist() for column in merging(classes, scheme).T]
+
+    def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        result = self.network(features)
+        outputs = list(result) if isinstance(result, tuple) else [result]
+        logits = outputs[self._place]
+        outputs[self._place] = torch.stack([logits[:, part].logsumexp(1) for part in self._parts], 1)
+        return tuple(outputs)
 
 
 @contextmanager

@@ -152,7 +152,7 @@ def _manifest(recipe: AnyRecipe, corpus: Corpus, name: str, fold: int | None, fi
     return Manifest(
         name=name,
         recipe=recipe.name,
-        classes=recipe.classes,
+        classes=corpus.classes,
         features=fit.features,
         calibration=Calibration(1.0, {}),
         fuzzy=recipe.fuzzy,
