@@ -96,7 +96,7 @@ def test_an_index_tells_apart_the_prints_of_one_file(load):
 
 
 @pytest.mark.parametrize(
-    "text", ["17/3", "=name", "+1", "-x", "@x", " =x", "\tx", "017", "1E5", "Mar 3", "'=x"]
+    "text", ["17/3", "1/1 1/2", "=name", "+1", "-x", "@x", " =x", "\tx", "017", "1E5", "Mar 3", "'=x"]
 )
 def test_what_a_spreadsheet_would_change_is_protected(text):
     assert protect(text) == "'" + text

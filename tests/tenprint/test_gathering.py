@@ -11,6 +11,10 @@ from PIL import Image
 
 from triradius.cli import main
 from triradius.fingers import FINGERS, NAMES
+from triradius.model.explanation import explain
+from triradius.model.model import load_model
+from triradius.patterns import PATTERNS
+from triradius.reading import read_print
 from triradius.tenprint.gathering import tenprints
 
 HANDS = dict(zip(FINGERS, ["right_loop", "whorl", *["right_loop"] * 3, "left_loop", "whorl"], strict=False))
@@ -43,14 +47,17 @@ def table(path, rows, header="person,finger,label"):
     return path
 
 
-def test_named_images_and_classifys_output_agree(run, put, tmp_path):
+def test_named_images_and_classifys_output_agree(run, put, examples):
     for finger, label in HANDS.items():
         put(f"in/017_{finger:02}.png", label)
         put(f"in/=ann/{NAMES[finger]}.png", label)
     code, rows, _ = run("in")
     assert code == 0
     assert [(row["person"], row["henry_primary"]) for row in rows] == [("017", "17/3"), ("=ann", "17/3")]
-    assert all(5 < count < 35 for count in rows[0]["ridge_counts"] if count is not None)
+    counts = {
+        label: explain(read_print(examples / f"{label}.png"), load_model()).ridge_count for label in PATTERNS
+    }
+    assert rows[0]["ridge_counts"] == [counts[label] for label in HANDS.values()]
     assert any(rows[0]["ridge_counts"])
     uncounted = [row | {"ridge_counts": [None] * 10, "total_ridge_count": None} for row in rows]
     for name in "classes.csv", "classes.jsonl":
@@ -116,13 +123,13 @@ def test_problems_name_their_files_and_lose_no_other_finger(run, put, tmp_path):
 def test_a_table_of_labels_and_files(run, put, tmp_path):
     put("scans/x.png", "whorl")
     rows = [
-        ("Ann", 1, "", "scans/x.png"),
+        ("ANN", 1, "", "scans/x.png"),
         ("ann", "R2", "Ulnar", ""),
         ("ann", 3, "missing", ""),
         ("ann", 4, "", ""),
     ]
     code, [row], _ = run(table(tmp_path / "t.csv", rows, "Person,Finger,Label,File"))
-    assert (code, row["person"], row["classes"][:4]) == (0, "Ann", ["whorl", "right_loop", "missing", None])
+    assert (code, row["person"], row["classes"][:4]) == (0, "ann", ["whorl", "right_loop", "missing", None])
 
 
 def test_a_folders_table_says_whose_fingers_but_not_their_classes(run, put, tmp_path):

@@ -26,7 +26,16 @@ def test_names(path, person, finger):
 
 @pytest.mark.parametrize(
     "path",
-    ["scan.png", "ann/IMG_0003.png", "ann/index.png", "017_16.png", "017_00.png", "012_3_1.wsq", "thumb.png"],
+    [
+        "scan.png",
+        "ann/IMG_0003.png",
+        "ann/index.png",
+        "017_16.png",
+        "017_00.png",
+        "012_3_1.wsq",
+        "scan1.7.an2",
+        "thumb.png",
+    ],
 )
 def test_names_that_say_too_little_or_too_much(path):
     assert parse_name(path) is None

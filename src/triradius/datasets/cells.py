@@ -13,7 +13,7 @@ _CHANGED = re.compile(
     (?:
         \s*[=+\-@＝＋－＠] | [\t\r\n]                   # a formula
       | \s*(?:
-            [0-9]+(?:[-/:.,][0-9]+)+                    # a date, time or decimal: 17/3
+            [0-9]+[-/:.,][0-9]+(?:[-/:., ][0-9]+)*      # a date, time or decimal: 17/3
           | 0[0-9]+ | [0-9]{{12,}} | [0-9]+e[-+]?[0-9]+ # digits that would be lost: 017
           | {_MONTH}[-/ ]?[0-9]{{1,4}} | [0-9]{{1,2}}[-/ ]?{_MONTH}
         )\s*\Z

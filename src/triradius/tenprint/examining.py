@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from triradius.batch.classification import predict_safely
 from triradius.decision.prediction import Prediction
 from triradius.fingers import shows_several
 from triradius.model.explanation import explain
@@ -35,10 +36,13 @@ def examine(model: Model, options: Options, path: str) -> ExaminedFile:
 
     mirrored = options.get("mirrored", False)
     for image in read_prints(path, ppi=options.get("ppi"), mirrored=mirrored, wanted=wanted):
-        explanation = explain(image, model, **options)
-        prediction, finger = explanation.prediction, None
-        if prediction.probabilities:
-            finger = predicted(prediction.candidates, prediction.probabilities, explanation.ridge_count)
+        try:
+            explanation = explain(image, model, **options)
+            prediction, ridges = explanation.prediction, explanation.ridge_count
+        except Exception:  # One odd print must not cost every person's row: take its class alone, or why not.
+            [prediction], ridges = predict_safely(model, [image], model.decider(**options)), None
+        chances = prediction.probabilities
+        finger = predicted(prediction.candidates, chances, ridges) if chances else None
         prints.append(Examined(prediction, finger, image.impression if isinstance(image, Print) else None))
     in_record = slaps or any(each.prediction.finger is not None or each.prediction.reason for each in prints)
     return ExaminedFile(prints, slaps, amputated_fingers(path) if in_record else frozenset())

@@ -61,7 +61,9 @@ def _split(stem: str, hand: str) -> tuple[str, int | None]:
         before = [word[0] for word in words[:first]]
         # In 012_3_1 the last number may count impressions; in ann_left_03, 3 may be either hand's.
         counted = len(before) > 1 and all(map(str.isdecimal, before)) and parse_finger(before[-1]) in FINGERS
-        if text.isdecimal() and before and (counted or _HAND.fullmatch(before[-1])):
+        # In scan1.7 it is more likely part of a version.
+        dotted = re.search(r"[0-9]\.$", stem[: words[first].start()])
+        if text.isdecimal() and before and (counted or dotted or _HAND.fullmatch(before[-1])):
             break
         return stem[: words[first].start()].rstrip("_-. "), finger
     return stem, None
