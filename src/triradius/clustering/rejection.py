@@ -1,0 +1,25 @@
+"""Prints that the vote accepts, but that fit their cluster poorly. The default method rejects them too."""
+
+import numpy as np
+
+from triradius.clustering.vote import NONE, Vote
+
+#: A code lies between clusters when its distance to one centre is over this share of that to the next.
+_DOUBT = 0.1
+#: Once this share of the prints is rejected, no more are rejected for lying between clusters.
+_MOST_REJECTED = 0.06
+#: A print is a stray when it is less like its closest match than this share of what is usual.
+_STRAY = 0.7
+
+
+def strays(closest: np.ndarray) -> np.ndarray:
+    """Which prints resemble no other, given each one's correlation with its closest match."""
+    return np.asarray(closest < _STRAY * np.median(closest))
+
+
+def between_clusters(vote: Vote, rejected: np.ndarray) -> np.ndarray:
+    """Which prints lie between two clusters, the most doubtful first, beside those `rejected` already."""
+    rejected = rejected | (vote.clusters == NONE)
+    doubt = np.where(rejected, 0, vote.doubt)
+    room = max(0, int(_MOST_REJECTED * len(doubt)) - int(rejected.sum()))
+    return np.asarray(doubt > max(_DOUBT, np.sort(doubt)[-1 - room]))

@@ -1,0 +1,43 @@
+"""The t-SNE map of a clustering."""
+
+from collections.abc import Sequence
+from itertools import cycle, product
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
+
+from triradius.clustering.grouping import Grouping
+from triradius.clustering.vote import NONE, draw
+from triradius.render.page import Html
+from triradius.render.plots import COLOURS, GREY, embed, new_axes
+
+#: The most prints on the map, and the most dimensions that t-SNE is given.
+_POINTS, _DIMENSIONS = 1500, 50
+
+
+def cluster_map(grouping: Grouping, names: Sequence[str], seed: int) -> Html:
+    """A point for each print, or for a sample of many, marked by its cluster."""
+    sample = draw(len(grouping.ids), _POINTS, seed)
+    points, ids = _flatten(grouping.codes[sample], seed), grouping.ids[sample]
+    axes = new_axes("", "", size=(5.6, 4.4))
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set_visible(False)
+    for cluster, (marker, colour) in zip(
+        range(len(names)), cycle(product("os^Dv<>P*", COLOURS)), strict=False
+    ):
+        axes.scatter(*points[ids == cluster].T, s=14, color=colour, marker=marker, lw=0, label=names[cluster])
+    axes.scatter(*points[ids == NONE].T, s=16, color=GREY, marker="x", lw=1, label="Rejected")
+    # Beside the plot, where it hides no points.
+    axes.figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=8)
+    for drawn in axes.collections:
+        drawn.set_label(None)
+    extent = f"a sample of {len(sample):,} prints" if len(sample) < len(grouping.ids) else "the prints"
+    return embed(axes, f"t-SNE map of the learned codes of {extent}. Only nearness means anything.")
+
+
+def _flatten(codes: np.ndarray, seed: int) -> np.ndarray:
+    if codes.shape[1] > _DIMENSIONS:
+        codes = PCA(min(_DIMENSIONS, len(codes)), random_state=seed).fit_transform(codes)
+    perplexity = min(30, max(1, (len(codes) - 1) / 3))
+    return np.asarray(TSNE(perplexity=perplexity, max_iter=500, random_state=seed).fit_transform(codes))

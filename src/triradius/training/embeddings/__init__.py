@@ -1,0 +1,1 @@
+"""Networks that learn a code for each print without labels, for `triradius.clustering`."""
