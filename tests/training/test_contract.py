@@ -12,7 +12,8 @@ import torch
 from triradius.datasets import load_dataset
 from triradius.model.network import Network
 from triradius.training.corpus import examples_of, gather
-from triradius.training.export import export_network, with_manifest
+from triradius.training.export import export_network
+from triradius.training.packing import with_manifest
 from triradius.training.pipeline import train
 from triradius.training.recipes import RECIPES, load_recipe
 

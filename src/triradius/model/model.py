@@ -124,7 +124,9 @@ class Model:
         for batch in alike.values():
             outputs = self._network.run(np.array([features.array for features in batch.values()]))
             for row, (place, features) in enumerate(batch.items()):
-                looks[place] = self._judge({name: rows[row] for name, rows in outputs.items()}, features)
+                looks[place] = self._judge(
+                    {name: rows[row] for name, rows in outputs.items()}, features, images[place]
+                )
         return [looks[place] for place in range(len(images))]
 
     def predict(self, image: Print | Unreadable, look: Look, decider: Decider) -> Prediction:
@@ -153,11 +155,13 @@ class Model:
             **row,
         )
 
-    def _judge(self, outputs: dict[str, np.ndarray], features: Features) -> Look:
-        _, ppi, step = features
+    def _judge(self, outputs: dict[str, np.ndarray], features: Features, image: Print) -> Look:
+        _, ppi, step, support = features
         if self.manifest.limits is None or step is None:
             return Look(outputs["logits"], ppi=ppi)
-        if refusal := self.manifest.limits.refusal(Evidence(*outputs["evidence"].tolist())):
+        if refusal := self.manifest.limits.refusal(
+            Evidence(*outputs["evidence"].tolist()), support, image.finger
+        ):
             return Look(refusal=refusal, ppi=ppi)
         x, y, cos, sin = outputs["pose"].tolist()
         return Look(

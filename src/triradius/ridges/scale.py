@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from triradius.ridges.resampling import STANDARD_PPI
-from triradius.ridges.spacing import ridge_spacing
+from triradius.ridges.spacing import survey_ridges
 
 #: The median distance between an adult's ridges, in pixels at 500 ppi.
 TYPICAL_SPACING = 9.6
@@ -26,6 +26,8 @@ class Scale:
     ppi: float
     #: Image pixels from one ridge to the next; None where no ridges were found.
     spacing: float | None
+    #: How many patches of clean ridges were found.
+    support: float
 
     @property
     def ridge_ppi(self) -> float:
@@ -39,19 +41,22 @@ class Scale:
 
 def find_scale(pixels: np.ndarray, ppi: float | None = None, given: bool = False) -> Scale:
     """Decide an image's resolution. `ppi` is its tag, or the caller's word if `given`."""
-    spacing = ridge_spacing(pixels, TYPICAL_SPACING * (ppi or STANDARD_PPI) / STANDARD_PPI)
-    if ppi and given:
-        return Scale(ppi, spacing)
-    tag = ppi if ppi and _LOWEST <= ppi <= 2 * _HIGHEST else None
+    spacing, support = survey_ridges(pixels, TYPICAL_SPACING * (ppi or STANDARD_PPI) / STANDARD_PPI)
+    return Scale(ppi if ppi and given else _likeliest_ppi(ppi, spacing), spacing, support)
+
+
+def _likeliest_ppi(tag: float | None, spacing: float | None) -> float:
+    if tag and not _LOWEST <= tag <= 2 * _HIGHEST:
+        tag = None
     if spacing is None:
-        return Scale(tag or STANDARD_PPI, None)
+        return tag or STANDARD_PPI
     estimate = STANDARD_PPI * spacing / TYPICAL_SPACING
     if tag and _within(estimate, tag, _TAG_TOLERANCE):
-        return Scale(tag, spacing)
+        return tag
     for usual in _USUAL:
         if _within(estimate, usual, _USUAL_TOLERANCE):
-            return Scale(usual, spacing)
-    return Scale(min(max(round(estimate, -1), _LOWEST), _HIGHEST), spacing)
+            return usual
+    return min(max(round(estimate, -1), _LOWEST), _HIGHEST)
 
 
 def _within(first: float, second: float, ratio: float) -> bool:

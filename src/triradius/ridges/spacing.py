@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 from math import log2
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,47 +19,67 @@ _PEAKED = 0.2
 #: Patches cleaner than this weigh the same, or the fine, clean ridges of the fingertip would decide.
 _CLEAN = 0.5
 #: The weight of patches at the expected spacing that ends the search.
-_CONVINCING = 0.035
+_CONVINCING = 0.1167
 #: Power below that of a wave of about one grey level is noise.
 _NOISE_POWER = 600.0
 _PATCHES_AT_ONCE = 512
 
 
+class Survey(NamedTuple):
+    """What the patches of an image say about its ridges."""
+
+    #: The typical distance between ridges in pixels, from 2.6 to 32; None where nothing repeats.
+    spacing: float | None
+    #: How many patches of clean ridges that rests on: about ten for a print, under one for a photograph.
+    support: float
+
+
+class _Patch(NamedTuple):
+    period: float
+    #: From 0 (hardly ridges) to 1 (clean ones).
+    purity: float
+    #: The purity, scaled so that each level has the same say, however many patches cover it.
+    weight: float
+
+
 def ridge_spacing(pixels: np.ndarray, expected: float) -> float | None:
-    """The typical distance between ridges in pixels, from 2.6 to 32; None where nothing repeats.
+    """The spacing alone, of `survey_ridges`."""
+    return survey_ridges(pixels, expected).spacing
 
-    `expected` only saves time: clear ridges of about that spacing end the search.
-    """
+
+def survey_ridges(pixels: np.ndarray, expected: float) -> Survey:
+    """Look for ridges at any spacing. Clear ones of about the `expected` spacing end the search early."""
     first = min(max(round(log2(expected / 4.6)), 0), _HALVINGS)
-    ridged = _measure(pixels, first)
-    agreeing = sum(weight for period, weight in ridged if abs(period / expected - 1) < 0.3)
-    if agreeing < max(_CONVINCING, sum(weight for _, weight in ridged) * 0.6):
-        for level in {*range(_HALVINGS + 1)} - {first}:
-            ridged += _measure(pixels, level)
-    if not ridged:
-        return None
-    ridged.sort()
-    running = list(accumulate(weight for _, weight in ridged))
-    median, _ = ridged[bisect(running, running[-1] / 2)]
-    near = [(period, weight) for period, weight in ridged if 0.65 < period / median < 1.55]
-    return sum(period * weight for period, weight in near) / sum(weight for _, weight in near)
+    patches = _measure(pixels, first)
+    agreeing = sum(patch.weight for patch in patches if abs(patch.period / expected - 1) < 0.3)
+    if agreeing < max(_CONVINCING, sum(patch.weight for patch in patches) * 0.6):
+        for level in sorted({*range(_HALVINGS + 1)} - {first}):
+            patches += _measure(pixels, level)
+    if not patches:
+        return Survey(None, 0.0)
+    patches.sort()
+    running = list(accumulate(patch.weight for patch in patches))
+    median = patches[bisect(running, running[-1] / 2)].period
+    near = [patch for patch in patches if 0.65 < patch.period / median < 1.55]
+    spacing = sum(patch.period * patch.weight for patch in near) / sum(patch.weight for patch in near)
+    return Survey(spacing, sum(patch.purity for patch in near))
 
 
-def _measure(pixels: np.ndarray, level: int) -> list[tuple[float, float]]:
-    """The period (in the image's pixels) and weight of each ridged patch, after `level` halvings."""
+def _measure(pixels: np.ndarray, level: int) -> list[_Patch]:
+    """The patches that hold ridges after `level` halvings, with their periods in the image's own pixels."""
     if min(pixels.shape) >> level < _PATCH:
         return []
     for _ in range(level):
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     rows, columns = (_patch_lines(length) for length in pixels.shape)
     at_once = max(1, _PATCHES_AT_ONCE * _PATCH // len(columns)) * _PATCH
-    # Each level has the same say, however many patches it takes to cover the image.
-    say = _PATCH**2 / (len(rows) * len(columns))
+    count = len(rows) * len(columns) / _PATCH**2
     return [
-        (2**level / frequency, say * (min(share, _CLEAN) - _PEAKED))
+        _Patch(2**level / frequency, purity, purity / count)
         for start in range(0, len(rows), at_once)
         for frequency, share in _peaks(pixels[rows[start : start + at_once]].take(columns, 1))
-        if share > _PEAKED and 1 / _LONGEST <= frequency <= 1 / _SHORTEST
+        if (purity := (min(share, _CLEAN) - _PEAKED) / (_CLEAN - _PEAKED)) > 0
+        and 1 / _LONGEST <= frequency <= 1 / _SHORTEST
     ]
 
 

@@ -26,7 +26,7 @@ from triradius.evaluation.truth import check_labels, label_column, truth_of
 from triradius.model.manifest import Manifest
 from triradius.model.model import Model, load_model
 from triradius.patterns import SEXES
-from triradius.training.export import with_manifest
+from triradius.training.packing import with_manifest
 
 #: Fewer prints than this say next to nothing about a temperature.
 FEWEST_PRINTS = 10

@@ -1,18 +1,15 @@
-"""From a trained network and its manifest to the bytes of a model file."""
+"""From a trained network to ONNX."""
 
 import io
 import warnings
 
-import onnx
 import torch
 
-from triradius.model.manifest import METADATA_KEY, Manifest
 from triradius.model.network import INPUT
 from triradius.training.recipe import Fitted
 
-# The newest opset and IR version do not load in every ONNX Runtime that we support.
+# The newest opset does not load in every ONNX Runtime that we support.
 _OPSET = 17
-_IR_VERSION = 8
 
 
 def export_network(fitted: Fitted) -> bytes:
@@ -32,11 +29,3 @@ def export_network(fitted: Fitted) -> bytes:
             dynamo=False,
         )
     return buffer.getvalue()
-
-
-def with_manifest(network: bytes, manifest: Manifest) -> bytes:
-    """A model file: an ONNX network, with `manifest` in place of any that it had."""
-    graph = onnx.load_from_string(network)
-    graph.ir_version = _IR_VERSION
-    onnx.helper.set_model_props(graph, {METADATA_KEY: manifest.to_json()})
-    return bytes(graph.SerializeToString())

@@ -18,8 +18,8 @@ from triradius.model.model import Look, Model, Options
 from triradius.reading.prints import Print
 from triradius.training.calibrating import calibrated
 from triradius.training.corpus import Corpus
-from triradius.training.export import with_manifest
 from triradius.training.fitting import Fit, fit_all
+from triradius.training.packing import with_manifest
 from triradius.training.recipe import AnyRecipe
 
 #: The most points that a manifest keeps of a learning curve.

@@ -99,6 +99,14 @@ def _scene(rng: np.random.Generator) -> np.ndarray:
     return texture + _shapes(rng) * rng.uniform(0, 3)
 
 
+def _shading(rng: np.random.Generator) -> np.ndarray:
+    """Rounded, softly lit things, out of focus: faces, fruit, folds of cloth."""
+    forms = cv2.GaussianBlur(_shapes(rng).astype(np.float32), (0, 0), rng.uniform(0.5, 5))
+    bend = [axis + clouds(rng, _X.shape, 120) * np.float32(rng.uniform(5, 40)) for axis in (_X, _Y)]
+    light = np.sin(clouds(rng, _X.shape, rng.uniform(80, 400)) * rng.uniform(0.5, 4))
+    return cv2.remap(forms, bend[0], bend[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT) + light
+
+
 def _fibres(rng: np.random.Generator) -> np.ndarray:
     """Hair, grass or the grain of wood."""
     streaks = rng.standard_normal((int(rng.integers(4, 30)), int(rng.integers(60, 250))), np.float32)
@@ -118,5 +126,7 @@ _MAKERS: tuple[Callable[[np.random.Generator], np.ndarray], ...] = (
     _rings,
     _shapes,
     _scene,
+    _shading,
+    _shading,
     _fibres,
 )

@@ -38,7 +38,7 @@ class Outlines:
 
 
 def cut_to(fields: Tensor, depth: Tensor) -> Tensor:
-    """Square fields with only paper, clean or grainy, where `depth` is negative, and often an edge between."""
+    """Square fields with only paper, clean or grainy, where `depth` is negative, and often an edge."""
     count, _, size, _ = fields.shape
     inside = (depth / 1.5 + 0.5).clamp(0, 1)[:, None]
     grain = (uniform(count, 0, 0.25) * chance(count, 0.5))[:, None, None, None] * smooth_noise(

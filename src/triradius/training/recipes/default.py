@@ -52,7 +52,7 @@ class DefaultRecipe(Recipe[Study]):
 
     @property
     def limits(self) -> Limits:
-        return Limits(pattern=-1.0, rival=2.0, clarity=0.15)
+        return Limits(pattern=-0.5, rival=3.0, clarity=0.15)
 
     def prepare(self, image: Print, rng: np.random.Generator) -> Study:
         return study(image.pixels, screen(image).ridge_ppi, rng)
