@@ -1,7 +1,7 @@
 """Speed and memory through every interface, as ratios to bare decoding in the same run.
 
-    TRIRADIUS_DATA=path/to/data python benchmarks/speed                   every part, as Markdown tables
-    python benchmarks/speed cores memory                                  some parts
+    TRIRADIUS_DATA=path/to/data python benchmarks/speed     the headline parts, as Markdown tables
+    python benchmarks/speed inputs counts verbs             every input, interface and verb
     python benchmarks/speed grid --verbs classify --inputs wsq-512 --counts 1 1000 100000
 
 Needs the [dev] extra and an idle machine. Only Linux can pin a run to one core; elsewhere "one core" is
@@ -30,13 +30,13 @@ PARTS = {
     "verbs": grid.verbs,
     "grid": grid.chosen,
 }
-DEFAULT = [name for name in PARTS if name != "grid"]
+DEFAULT = ["cores", "single", "dask", "memory", "kills"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(
-        "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all but grid)"
+        "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: the first five)"
     )
     parser.add_argument("--model", type=Path, help="a model file, instead of the bundled one")
     parser.add_argument("--scale", type=float, default=1, help="multiply each part's number of files")
