@@ -17,11 +17,11 @@ from PIL import Image
 
 from triradius.clustering.crops import binarise, prepare_crop
 from triradius.clustering.gathering import gather
-from triradius.clustering.grouping import no_progress
 from triradius.clustering.methods import AutoencoderMethod
 from triradius.clustering.scoring import score_clusters
 from triradius.clustering.vote import hold_vote
 from triradius.datasets import load_dataset
+from triradius.evaluation.trials import ignore
 from triradius.training.embeddings.autoencoders import aytekin, ccae, fixed_length, near_zero, unconstrained
 from triradius.training.embeddings.reconstruction import learn_codes
 
@@ -58,7 +58,7 @@ RUNS = {
 def prepared(dataset, prepare):
     """The binary images of a dataset, and a sample for each."""
     samples = load_dataset(Path(os.environ["TRIRADIUS_DATA"], dataset))
-    gathered = gather([str(sample.path) for sample in samples], prepare, no_progress)
+    gathered = gather([str(sample.path) for sample in samples], prepare, ignore)
     by_slot = dict(zip(gathered.slots, samples, strict=True))
     return gathered.prepared, [by_slot[slot] for slot in range(len(gathered.prepared))]
 
@@ -83,7 +83,7 @@ def row(name, options):
             size=options.size,
             epochs=options.epochs,
             seed=options.seed,
-            progress=no_progress,
+            progress=ignore,
             checkpoint=options.checkpoints and options.checkpoints / f"{name}.pt",
         )
     vote = hold_vote(codes, CLUSTERS, options.seed)

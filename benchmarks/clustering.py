@@ -20,12 +20,13 @@ import psutil
 from PIL import Image
 
 from triradius.clustering.gathering import UNUSABLE, gather
-from triradius.clustering.grouping import group, no_progress
+from triradius.clustering.grouping import group
 from triradius.clustering.methods import DefaultMethod
 from triradius.clustering.scoring import score_clusters
 from triradius.clustering.vote import NONE
 from triradius.datasets import load_dataset
 from triradius.evaluation.intervals import estimate, groups_of, share
+from triradius.evaluation.trials import ignore
 from triradius.evaluation.truth import truth_of
 from triradius.patterns import NATURAL_SHARES
 from triradius.training import corpus, pipeline
@@ -74,7 +75,7 @@ def measure(name, samples, gathered, choose, seeds):
 
 def accuracy(options):
     def load(samples, ppi=None):
-        return samples, gather([str(s.path) for s in samples], DefaultMethod.prepare, no_progress, ppi=ppi)
+        return samples, gather([str(s.path) for s in samples], DefaultMethod.prepare, ignore, ppi=ppi)
 
     header = "Prints|Count|Accuracy|Worst seed|Rejected|First label|Precision|Recall|F1|k-means|BIRCH differs"
     print(f"| {header.replace('|', ' | ')} |\n{'|---' * (header.count('|') + 1)}|")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -48,3 +51,9 @@ def test_the_papers_preparation_is_256_square_and_ignores_uneven_ink(examples):
 def test_an_image_without_a_pattern_is_refused(pixels):
     with pytest.raises(Refusal, match="not_a_fingerprint"):
         aligned_field(Print(pixels.astype(np.uint8), ppi=500))
+
+
+def test_a_worker_that_prepares_prints_loads_no_training_library():
+    modules = "triradius.clustering.crops, triradius.clustering.gathering"
+    check = f"import sys, {modules}; assert not {{'torch', 'sklearn'}} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from triradius.cli import main
-from triradius.clustering import choose_method, cluster_prints
+from triradius.clustering.grouping import cluster_prints
 from triradius.clustering.scoring import score_clusters
 from triradius.datasets import load_dataset
 from triradius.model.network import Network
@@ -78,7 +78,7 @@ def test_clusters_repeat_with_no_classifier_or_label_in_reach(run, four_classes,
     monkeypatch.delattr(Network, "run")
     rows = [row for row in run.rows.values() if row["status"] != "error"]
     files = [str(shutil.copy(row["source"], tmp_path / str(n))) for n, row in enumerate(rows)]
-    again = cluster_prints(files, choose_method("default"), jobs=1)
+    again = cluster_prints(files, jobs=1)
     assert [row.cluster for row in again.rows] == [row["cluster"] for row in rows]
 
 
@@ -129,9 +129,16 @@ def test_a_wrong_call_is_refused_before_any_print_is_read(arguments, message, tm
     assert (tmp_path / "labels.csv").read_text() == "mine"
 
 
+def test_a_folder_without_prints_says_so(tmp_path):
+    (tmp_path / "notes.txt").touch()
+    code, messages = cluster(tmp_path)
+    assert code == 2
+    assert "No prints were found" in messages
+
+
 def test_one_fold_of_real_prints(data):
     samples = [sample for sample in load_dataset(data / "sd4-rolled") if sample.fold == 1]
-    result = cluster_prints([str(sample.path) for sample in samples], choose_method("default"))
+    result = cluster_prints(sample.path for sample in samples)
     score = score_clusters(result.ids, samples, 4)
     assert score.accuracy["value"] >= 0.9
     assert score.rejection <= 0.12

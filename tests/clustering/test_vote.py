@@ -66,5 +66,6 @@ def test_the_most_doubtful_codes_are_rejected_up_to_a_share_and_sure_ones_never(
 
 
 def test_a_stray_is_judged_against_its_own_collection():
-    assert strays(np.array([0.95, 0.9, 0.5, 0.93])).tolist() == [False, False, True, False]
-    assert not strays(np.array([0.5, 0.55, 0.5, 0.6])).any()
+    assert strays(np.array([0.5] + [0.9] * 40)).tolist() == [True] + [False] * 40
+    assert not strays(np.array([0.5] + [0.6] * 40)).any()
+    assert not strays(np.array([0.5] + [0.9] * 8)).any()

@@ -20,7 +20,7 @@ from triradius.model.model import load_model
 from triradius.reading.files import find_files
 
 if TYPE_CHECKING:
-    from triradius.clustering import Clustering
+    from triradius.clustering.grouping import Clustering
     from triradius.clustering.naming import Suggestion
     from triradius.clustering.scoring import Score
 
@@ -53,7 +53,7 @@ def command(
     ] = None,
     epochs: Annotated[
         int | None,
-        typer.Option(metavar="N", help="An autoencoder's epochs; the paper's are 1000.  [default: 100]"),
+        typer.Option(metavar="N", help="An autoencoder's epochs; the paper's are 1000.  [default: 50]"),
     ] = None,
     checkpoint: Annotated[
         Path | None,
@@ -74,8 +74,9 @@ def command(
     _check_outputs(overwrite, output=output, report=report, export=export, checkpoint=checkpoint)
     format = choose_format(format, output)
 
-    from triradius.clustering import choose_method, cluster_prints
+    from triradius.clustering.grouping import cluster_prints
     from triradius.clustering.labels import export_labels, identified, labels_in, match_samples
+    from triradius.clustering.methods import choose_method
     from triradius.clustering.naming import check_namer, named, suggest_names
     from triradius.clustering.placements import FIELDS
     from triradius.clustering.scoring import score_clusters
@@ -89,7 +90,7 @@ def command(
         found = find_files(paths)
         with progress() as show:
             result = cluster_prints(
-                list(found), chosen, clusters, ppi=ppi, mirrored=mirrored, seed=seed, jobs=jobs, progress=show
+                found, clusters, chosen, ppi=ppi, mirrored=mirrored, seed=seed, jobs=jobs, progress=show
             )
         suggestions = suggest_names(result, namer)
         samples = match_samples(result.rows, known)

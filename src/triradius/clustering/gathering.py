@@ -10,9 +10,9 @@ import numpy as np
 from triradius.batch.parallel import Crashed, map_files
 from triradius.clustering.placements import Placement
 from triradius.decision.refusals import MESSAGES, Refusal
+from triradius.evaluation.trials import Progress
 from triradius.reading import read_prints
 from triradius.reading.prints import Print, Unreadable
-from triradius.training.recipe import Progress
 
 #: The slot of a print that was unreadable or refused.
 UNUSABLE = -1

@@ -1,19 +1,23 @@
 """From files to clusters: gather, embed, vote, reject."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from triradius.clustering.gathering import UNUSABLE, gather
-from triradius.clustering.methods import Method
 from triradius.clustering.placements import REJECTIONS, Placement
-from triradius.clustering.vote import NONE, Vote, hold_vote
-from triradius.errors import DataError, UsageError
+from triradius.errors import DataError, UsageError, needs_extra
+from triradius.evaluation.trials import Progress, ignore
 from triradius.reading import check_ppi, read_print
+from triradius.reading.files import find_files
 from triradius.reading.prints import Print, Unreadable
-from triradius.training.recipe import Progress
+
+with needs_extra("train"):
+    from triradius.clustering.methods import Method, choose_method
+    from triradius.clustering.vote import NONE, Vote, hold_vote
 
 MOST_CLUSTERS = 50
 
@@ -63,25 +67,25 @@ class Clustering:
         return read_print(row.source, row.index, ppi=self.ppi, mirrored=self.mirrored)
 
 
-def no_progress(stage: str, done: int, total: int) -> None:
-    """The progress of a caller that shows none."""
-
-
 def cluster_prints(
-    files: Sequence[str],
-    method: Method,
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     clusters: int = 4,
+    method: str | Method = "default",
     *,
     ppi: float | None = None,
     mirrored: bool = False,
     seed: int = 0,
     jobs: int | None = None,
-    progress: Progress = no_progress,
+    progress: Progress = ignore,
 ) -> Clustering:
-    """Group the prints in `files`. The same files, in the same order, and seed give the same clusters."""
+    """Group the prints in files and folders. The same files, order and seed give the same clusters."""
     if not 2 <= clusters <= MOST_CLUSTERS:
         raise UsageError(f"The number of clusters must be from 2 to {MOST_CLUSTERS}; got {clusters}.")
     check_ppi(ppi)
+    method = choose_method(method) if isinstance(method, str) else method
+    files = list(find_files([paths] if isinstance(paths, str | os.PathLike) else paths))
+    if not files:
+        raise UsageError("No prints were found. In a folder, only files with an image's suffix are read.")
     gathered = gather(files, method.prepare, progress, ppi=ppi, mirrored=mirrored, jobs=jobs)
     if len(gathered.prepared) < clusters:
         raise DataError(_too_few(gathered.rows, len(gathered.prepared), clusters))
@@ -99,7 +103,7 @@ def cluster_prints(
 
 
 def group(
-    prepared: np.ndarray, method: Method, clusters: int, seed: int, progress: Progress = no_progress
+    prepared: np.ndarray, method: Method, clusters: int, seed: int, progress: Progress = ignore
 ) -> Grouping:
     """Cluster distinct prints that `method` has prepared."""
     codes = method.embed(prepared, clusters, seed, progress)

@@ -13,13 +13,14 @@ from triradius.clustering.crops import SIDE, prepare_crop
 from triradius.clustering.rejection import between_clusters, strays
 from triradius.clustering.vote import Vote, draw
 from triradius.errors import UsageError
+from triradius.evaluation.trials import Progress
 from triradius.files import check_writable
 from triradius.reading.prints import Print
 from triradius.training.embeddings.autoencoders import CONSTRAINTS, ccae
 from triradius.training.embeddings.likeness import closest_match
 from triradius.training.embeddings.reconstruction import learn_codes
 from triradius.training.embeddings.spectral import learn_places
-from triradius.training.recipe import Progress
+from triradius.training.fitting import repeatable
 
 #: The most prints that the default method links in its graph, which takes the square of their number.
 GRAPH_SAMPLE = 1200
@@ -49,7 +50,8 @@ class DefaultMethod:
     prepare = staticmethod(aligned_field)
 
     def embed(self, prepared: np.ndarray, clusters: int, seed: int, progress: Progress) -> np.ndarray:
-        return learn_places(prepared, draw(len(prepared), GRAPH_SAMPLE, seed), clusters, seed, progress)
+        with repeatable(seed):
+            return learn_places(prepared, draw(len(prepared), GRAPH_SAMPLE, seed), clusters, seed, progress)
 
     def rejections(self, prepared: np.ndarray, vote: Vote, seed: int) -> dict[str, np.ndarray]:
         unlike = strays(closest_match(prepared, draw(len(prepared), GRAPH_SAMPLE, seed)))
@@ -63,7 +65,7 @@ class AutoencoderMethod:
     name: str
     #: The side of the network's input. The paper has 256 and 1,000 epochs, which need a GPU.
     size: int = 64
-    epochs: int = 100
+    epochs: int = 50
     checkpoint: Path | None = None
 
     prepare = staticmethod(prepare_crop)

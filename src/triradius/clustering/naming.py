@@ -14,7 +14,7 @@ _ASKED = 24
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """The class that a model gives to most of a cluster's prints; None if no class has a majority."""
+    """The class that a model gives to over two thirds of a cluster's prints; None if there is none."""
 
     label: str | None
     agreeing: int
@@ -43,7 +43,7 @@ def suggest_names(clustering: Clustering, model: Model) -> list[Suggestion]:
         del votes[None]
         label, agreeing = (votes.most_common(1) or [(None, 0)])[0]
         suggestions.append(
-            Suggestion(label if 2 * agreeing > votes.total() else None, agreeing, votes.total())
+            Suggestion(label if 3 * agreeing > 2 * votes.total() else None, agreeing, votes.total())
         )
     return suggestions
 

@@ -20,7 +20,7 @@ class Placement:
     finger: int | None = None
     #: A print is rejected when it fits no cluster; refused and error are as in a `Prediction`.
     status: Literal["clustered", "rejected", "refused", "error"]
-    #: From 0, for the largest cluster.
+    #: From 0.
     cluster: int | None = None
     #: A classifier's name for the whole cluster, given afterwards.
     suggested_label: str | None = None

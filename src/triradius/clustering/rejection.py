@@ -10,11 +10,13 @@ _DOUBT = 0.1
 _MOST_REJECTED = 0.06
 #: A print is a stray when it is less like its closest match than this share of what is usual.
 _STRAY = 0.7
+#: Among fewer prints than this, an ordinary pattern may well have no match.
+_FEWEST_FOR_STRAYS = 30
 
 
 def strays(closest: np.ndarray) -> np.ndarray:
     """Which prints resemble no other, given each one's correlation with its closest match."""
-    return np.asarray(closest < _STRAY * np.median(closest))
+    return np.asarray((closest < _STRAY * np.median(closest)) & (len(closest) >= _FEWEST_FOR_STRAYS))
 
 
 def between_clusters(vote: Vote, rejected: np.ndarray) -> np.ndarray:

@@ -20,20 +20,23 @@ def cluster_map(grouping: Grouping, names: Sequence[str], seed: int) -> Html:
     """A point for each print, or for a sample of many, marked by its cluster."""
     sample = draw(len(grouping.ids), _POINTS, seed)
     points, ids = _flatten(grouping.codes[sample], seed), grouping.ids[sample]
+    area = float(np.clip(6000 / len(sample), 10, 50))
     axes = new_axes("", "", size=(5.6, 4.4))
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set_visible(False)
     for cluster, (marker, colour) in zip(
         range(len(names)), cycle(product("os^Dv<>P*", COLOURS)), strict=False
     ):
-        axes.scatter(*points[ids == cluster].T, s=14, color=colour, marker=marker, lw=0, label=names[cluster])
-    axes.scatter(*points[ids == NONE].T, s=16, color=GREY, marker="x", lw=1, label="Rejected")
+        axes.scatter(
+            *points[ids == cluster].T, s=area, color=colour, marker=marker, lw=0, label=names[cluster]
+        )
+    axes.scatter(*points[ids == NONE].T, s=area, color=GREY, marker="x", lw=1, label="Rejected")
     # Beside the plot, where it hides no points.
     axes.figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=8)
     for drawn in axes.collections:
         drawn.set_label(None)
     extent = f"a sample of {len(sample):,} prints" if len(sample) < len(grouping.ids) else "the prints"
-    return embed(axes, f"t-SNE map of the learned codes of {extent}. Only nearness means anything.")
+    return embed(axes, f"t-SNE map of the learned codes of {extent}")
 
 
 def _flatten(codes: np.ndarray, seed: int) -> np.ndarray:

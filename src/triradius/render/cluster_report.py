@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from triradius.batch.text import printable
-from triradius.clustering import Clustering, Placement
 from triradius.clustering.alignment import aligned_crop
+from triradius.clustering.grouping import Clustering
 from triradius.clustering.naming import Suggestion
+from triradius.clustering.placements import Placement
 from triradius.clustering.scoring import Score
 from triradius.decision.refusals import Refusal
 from triradius.reading.prints import Print
@@ -20,11 +21,11 @@ from triradius.render.page import Html, cards, columns, element, image, page, pa
 from triradius.render.plots import count_matrix, embed
 
 #: The most prints shown of each cluster and of those without one, and the most files listed as unreadable.
-_TYPICAL, _LEFT_OUT, _LISTED = 8, 64, 200
+_TYPICAL, _LEFT_OUT, _LISTED = 12, 60, 200
 #: A picture's side in pixels, and the side of the area that it shows at 500 ppi.
-_PICTURE, _AREA = 200, 320
+_PICTURE, _AREA = 220, 300
 _STYLE = Html(
-    "<style>.prints{display:grid;gap:4px 10px;grid-template-columns:repeat(auto-fill,minmax(110px,1fr))}"
+    "<style>.prints{display:grid;gap:4px 10px;grid-template-columns:repeat(auto-fill,minmax(145px,1fr))}"
     ".prints img{width:100%;aspect-ratio:1;object-fit:contain;border-radius:6px}"
     ".prints figcaption{font-size:11px;overflow-wrap:anywhere}.prints small{display:block;font-size:inherit}"
     "</style>"

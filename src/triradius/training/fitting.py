@@ -87,7 +87,7 @@ def _fit_apart(recipe: AnyRecipe, corpus: Corpus, path: Path, task: tuple[int, i
 
 
 def _fit(recipe: AnyRecipe, corpus: Corpus, fold: int | None, progress: Progress) -> Fit:
-    with _repeatable(corpus.seed):
+    with repeatable(corpus.seed):
         fitted = recipe.fit(
             examples_of(corpus.training(fold)), corpus.seed, progress, examples_of(corpus.held_out(fold))
         )
@@ -116,7 +116,7 @@ class _Merged(torch.nn.Module):
 
 
 @contextmanager
-def _repeatable(seed: int) -> Iterator[None]:
+def repeatable(seed: int) -> Iterator[None]:
     """One thread, since sums come out differently on several, and a seeded generator; both are put back."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)

@@ -40,8 +40,10 @@ _TRUSTED = 0.85
 def learn_places(
     fields: np.ndarray, sample: np.ndarray, dimensions: int, seed: int, progress: Progress
 ) -> np.ndarray:
-    """(prints, dimensions): a code for each aligned field, learned from those numbered in `sample`."""
-    torch.manual_seed(seed)
+    """(prints, dimensions): a code for each aligned field, learned from those numbered in `sample`.
+
+    The caller seeds PyTorch's generator.
+    """
     progress("Finding neighbours", 0, 1)
     known = torch.from_numpy(fields[sample]).float()
     # A print's mirror image is a likely print too, which doubles a small collection.
