@@ -1,9 +1,9 @@
 """The HTTP API for other systems. It stores nothing."""
 
 from dataclasses import asdict, replace
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 
 from triradius.batch.inputs import Inputs
@@ -31,11 +31,12 @@ def api_routes(model: Model, defaults: Options, pool: Pool) -> APIRouter:
         "/api/classify",
         response_model=list[Prediction],
         responses=schemas.PROBLEMS,
-        openapi_extra=schemas.UPLOAD,
+        openapi_extra=schemas.upload_with(schemas.Asked),
     )
-    async def classify(request: Request, asked: Annotated[schemas.Asked, Query()]) -> Response:
+    async def classify(request: Request) -> Response:
         """One row for each print, as `triradius classify` gives. An unreadable file is a row with the
         status `error`."""
+        asked = schemas.Asked.model_validate(dict(request.query_params))
         options, rows = checked(asked), []
         async with uploads(request, asked.name) as files:
             for upload in files:
@@ -49,10 +50,11 @@ def api_routes(model: Model, defaults: Options, pool: Pool) -> APIRouter:
         "/api/explain",
         response_model=list[schemas.Explanation],
         responses={200: schemas.PNG, **schemas.PROBLEMS},
-        openapi_extra=schemas.UPLOAD,
+        openapi_extra=schemas.upload_with(schemas.AskedToExplain),
     )
-    async def explain(request: Request, asked: Annotated[schemas.AskedToExplain, Query()]) -> Response:
+    async def explain(request: Request) -> Response:
         """Each print's row with its cores, deltas and ridge counts; or a picture of one print."""
+        asked = schemas.AskedToExplain.model_validate(dict(request.query_params))
         options = checked(asked)
         rows: list[dict[str, Any]] = []
         async with uploads(request, asked.name) as files:

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
@@ -22,6 +23,7 @@ from triradius.web.review.routes import review_routes
 from triradius.web.review.session import Review
 
 _STATIC = Path(__file__).with_name("static")
+_INVALID = (RequestValidationError, ValidationError)
 
 # FastAPI would otherwise send requests' details to any OpenTelemetry collector that the environment names.
 _NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
@@ -61,7 +63,7 @@ def create_app(
     def docs() -> Response:
         return FileResponse(_STATIC / "docs.html")
 
-    for kind in RequestValidationError, TriradiusError, ClientDisconnect, OSError, sqlite3.Error:
+    for kind in *_INVALID, TriradiusError, ClientDisconnect, OSError, sqlite3.Error:
         app.add_exception_handler(kind, _explain_failure)
     if token:
         described = app.openapi()
@@ -81,7 +83,7 @@ class _Static(StaticFiles):
 
 async def _explain_failure(_: Request, error: Exception) -> Response:
     """One sentence for the client, and nothing for the log: an error's text may hold a file's name."""
-    if isinstance(error, RequestValidationError):
+    if isinstance(error, _INVALID):
         status, detail = 422, " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors())
     elif isinstance(error, UsageError):
         status, detail = 422, str(error)

@@ -74,14 +74,29 @@ class Problem(BaseModel):
 _BYTES = {"type": "string", "format": "binary"}
 _FORM = {"type": "object", "properties": {"file": {"type": "array", "items": _BYTES}}, "required": ["file"]}
 
-#: The routes read their bodies themselves, since a file may come under any content type.
-UPLOAD = {
-    "requestBody": {
-        "required": True,
-        "description": "One file's bytes under any content type, or a multipart form of files.",
-        "content": {"application/octet-stream": {"schema": _BYTES}, "multipart/form-data": {"schema": _FORM}},
+
+def upload_with(query: type[Asked]) -> dict[str, Any]:
+    """The description of a route that reads its own body and query.
+
+    A file may come under any content type; and FastAPI's reading of a query would double its time a request.
+    """
+    fields = query.model_json_schema()["properties"]
+    return {
+        "parameters": [
+            {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+            for name, schema in fields.items()
+        ],
+        "requestBody": {
+            "required": True,
+            "description": "One file's bytes under any content type, or a multipart form of files.",
+            "content": {
+                "application/octet-stream": {"schema": _BYTES},
+                "multipart/form-data": {"schema": _FORM},
+            },
+        },
     }
-}
+
+
 PNG = {"content": {"image/png": {"schema": _BYTES}}}
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": description}

@@ -1,5 +1,7 @@
 """Starting and stopping the server."""
 
+import logging
+import signal
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
@@ -75,8 +77,12 @@ def serve(model: Model, options: Options, settings: Settings, say: Callable[[str
             timeout_keep_alive=75,
             timeout_graceful_shutdown=5,
         )
+        # The form parser's complaints can quote an upload.
+        logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
         for line in _greeting(listener, review, settings):
             say(line)
+        # Uvicorn passes the signal on once it has stopped; the database must still be closed after that.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

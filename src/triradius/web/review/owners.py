@@ -6,6 +6,7 @@ from typing import NamedTuple
 from triradius.batch.text import printable
 from triradius.datasets import Sample
 from triradius.fingers import shows_several, single_finger
+from triradius.patterns import PATTERNS
 from triradius.tenprint.names import parse_name
 from triradius.web.review.places import FOLDER, Places
 from triradius.web.review.store import Entry
@@ -28,6 +29,9 @@ def owner_of(entry: Entry, places: Places, table: dict[tuple[Path, int], Sample]
         listed, first = table.get((path, entry.row["index"])), table.get((path, 0))
     above = places.folder.name if places.folder and entry.place.origin == FOLDER else ""
     name = parse_name(PurePosixPath(printable(above), entry.name))
+    # scan_13.png and whorl_02.png only count files. Exported as a slap or a person, they spoil training.
+    if name and (shows_several(name.finger) or name.person.lower() in PATTERNS):
+        name = None
     stated = entry.row["finger"]
     if stated and not (single_finger(stated) or shows_several(stated)):
         stated = None

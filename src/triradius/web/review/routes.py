@@ -115,9 +115,8 @@ def review_routes(review: Review, pool: Pool) -> APIRouter:
     def labels(rows: Rows = "reviewed") -> Response:
         review.scanner.wait(_EXPORT_PATIENCE)
         if not review.scanner.complete:
-            raise HTTPException(
-                409, "Not every file has been read yet, so the table would lack rows. Try again then."
-            )
+            advice = "Wait for the rest." if review.scanner.progress else " ".join(review.scanner.notes)
+            raise HTTPException(409, f"Not every file has been read, so the table would lack rows. {advice}")
         table, changed = review.export(rows)
         headers = {
             "Content-Disposition": 'attachment; filename="labels.csv"',

@@ -51,11 +51,11 @@ function finger(card, i, run) {
   );
 }
 
-function search(card) {
-  const { primaries } = card;
-  if (primaries.length === 0 || primaries.length > PRIMARIES_SHOWN * 4) return "Too many fingers are unknown";
+function search({ primaries }) {
+  if (primaries.length === 0) return "No finger has a class.";
+  if (primaries.length === 1) return "No other primary needs searching.";
   const rest = primaries.length - PRIMARIES_SHOWN;
-  return primaries.slice(0, PRIMARIES_SHOWN).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return `Search ${primaries.slice(0, PRIMARIES_SHOWN).join(", ")}${rest > 0 ? ` and ${number(rest)} more` : ""}.`;
 }
 
 async function paintCard() {
@@ -68,13 +68,13 @@ async function paintCard() {
   const index = (value) => value?.toFixed(value < 10 ? 2 : 0);
   $("#card").replaceChildren(
     el("header", {}, el("h2", {}, card.person), code("Henry primary", card.henry_primary), code("Secondary", card.henry_secondary)),
+    el("p", { className: "faint" }, search(card)),
     el("p", { className: "notes" }, card.message),
     el("div", { className: "hands" }, ...card.prints.map((_, i) => finger(card, i, run))),
     el(
       "dl",
       {},
       ...terms([
-        ["Primaries to search", search(card)],
         ["Patterns", ["arches", "loops", "whorls"].map((name) => `${words(name)} ${card[name]}`).join(", ")],
         ["Pattern intensity", index(card.pattern_intensity)],
         ["Furuhata index", index(card.furuhata)],

@@ -33,8 +33,17 @@ const BINDINGS = [
   { keys: ["?"], does: "This help", action: help, view: "any" },
 ];
 
+function keyOf({ key, code, shiftKey }) {
+  // On some layouts, such as the French, the digits otherwise need Shift.
+  if (/^Digit[1-5]$/.test(code) && !shiftKey) return code.at(-1);
+  return key.length === 1 ? key.toLowerCase() : key;
+}
+
+// After a click, Enter must still accept, not press the same button again.
+addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur(), { capture: true });
+
 addEventListener("keydown", (event) => {
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const key = keyOf(event);
   const modified = event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z");
   const pressesButton = ["Enter", " "].includes(key) && event.target.closest("button, a");
   if (modified || pressesButton || event.target.closest("input") || $("dialog[open]")) return;

@@ -3,6 +3,7 @@
 import { get, post } from "./api.js";
 
 const RANKS = { uncertain: 0, refused: 1, classified: 2, error: 3 };
+const SLAPS = [13, 14, 15];
 const POLL_MS = { busy: 300, idle: 2000 };
 
 export const review = {
@@ -23,7 +24,8 @@ const events = new EventTarget();
 export const on = (name, listener) => events.addEventListener(name, listener);
 const emit = (name) => events.dispatchEvent(new Event(name));
 
-export const isDoubtful = (print) => print.status === "uncertain" || print.status === "refused";
+/** Every card's slaps are refused, and leave nothing to decide. */
+const isDoubtful = ({ status, finger }) => status === "uncertain" || (status === "refused" && !SLAPS.includes(finger));
 export const needsReview = (print) => isDoubtful(print) && !print.verdict;
 
 // One call at a time: an undo must follow the decision that it undoes, and a poll must not cross either.

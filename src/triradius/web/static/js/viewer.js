@@ -75,7 +75,11 @@ export function move(step) {
   paint();
 }
 
+/** An undo that is on its way. Keys pressed meanwhile are meant for the print that it brings back. */
+let undoing = null;
+
 export function choose(verdict) {
+  if (undoing) return undoing.then(() => choose(verdict));
   const print = run[at];
   if (print.status === "error" && verdict !== UNUSABLE) return toast("This file cannot be read, so it takes no class.");
   const [next] = print.verdict && at + 1 < run.length ? [at + 1] : undecidedAhead(1);
@@ -90,14 +94,21 @@ export function choose(verdict) {
 }
 
 export function accept() {
+  if (undoing) return undoing.then(accept);
   const print = run[at];
   if (!print.label) choose(UNUSABLE);
   else if (acceptable(print)) choose(print.label);
   else toast("This model has one name for two classes here. Choose with 1 to 5.");
 }
 
-export async function undoLast() {
-  const print = await undo().catch((error) => toast(error.message));
+export function undoLast() {
+  if (undoing) return undoing.then(undoLast);
+  undoing = undo()
+    .then(bringBack, (error) => toast(error.message))
+    .finally(() => (undoing = null));
+}
+
+function bringBack(print) {
   if (!print) return;
   $("#last").textContent = `Undone: ${printName(print)}`;
   if (showing("viewer")) show(print);
@@ -126,5 +137,3 @@ $("#next").onclick = () => move(1);
 $("#accept").onclick = accept;
 $("#unusable").onclick = () => choose(UNUSABLE);
 $("#undo").onclick = undoLast;
-// After a click, Enter must still accept, not press the same button again.
-$("#viewer").onclick = ({ detail }) => detail && $("#stage").focus({ preventScroll: true });
