@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, resample
+from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, halve, resample
 
 #: The side of a field's cell, in pixels at 500 ppi.
 CELL = 8
-_WORKING_CELL = CELL * WORKING_PPI // STANDARD_PPI
 #: Contrast, in grey levels, and gradient energy below which a direction fades to nothing.
 _FAINTEST = 0.7
 _WEAKEST = 0.15
@@ -41,17 +40,13 @@ def cell_size(ppi: float) -> float:
 def ridge_field(pixels: np.ndarray, ppi: float) -> RidgeField:
     """The orientation field of an 8-bit grey image. Ink may be dark or light, and strong or faint."""
     image = resample(pixels, ppi, WORKING_PPI)
-    rows, columns = (max(1, length // _WORKING_CELL) for length in image.shape)
     band = cv2.subtract(image, cv2.blur(image, (5, 5)), dtype=cv2.CV_32F)
     # Evening the contrast lets faint ridges count as much as the creases and card lines that cross them.
     contrast = cv2.blur(cv2.convertScaleAbs(band, alpha=4), (7, 7))
-    band /= contrast + np.float32(_FAINTEST * 4)
-    gx, gy = cv2.Scharr(band, -1, 1, 0, scale=4 / 32), cv2.Scharr(band, -1, 0, 1, scale=4 / 32)
-
-    def in_cells(values: np.ndarray) -> np.ndarray:
-        values = values[: rows * _WORKING_CELL, : columns * _WORKING_CELL]
-        halved = cv2.resize(values, (2 * columns, 2 * rows), interpolation=cv2.INTER_AREA)
-        return cv2.resize(halved, (columns, rows), interpolation=cv2.INTER_AREA)
-
-    xy, xx, yy = in_cells(gx * gy), in_cells(np.square(gx, gx)), in_cells(np.square(gy, gy))
+    spare = contrast + np.float32(_FAINTEST * 4)
+    band /= spare
+    # Arrays are used again as soon as they are free: this keeps the work within the processor's cache.
+    gx, gy = cv2.Scharr(band, -1, 1, 0, spare, scale=4 / 32), cv2.Scharr(band, -1, 0, 1, scale=4 / 32)
+    products = np.multiply(gx, gy, band), np.square(gx, gx), np.square(gy, gy)
+    xy, xx, yy = (halve(halve(product)) for product in products)
     return RidgeField(np.array([yy - xx, -2 * xy]) / (xx + yy + _WEAKEST), cell_size(ppi))

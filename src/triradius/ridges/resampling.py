@@ -15,11 +15,20 @@ def resample(pixels: np.ndarray, ppi: float, target_ppi: float) -> np.ndarray:
         return pixels
     if ppi < target_ppi:
         return cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
-    # OpenCV averages areas quickly only when it halves, so reach a power of two first.
-    halvings = int(np.log2(ppi / target_ppi) + 0.75)
-    doubled = size[0] << halvings, size[1] << halvings
-    if doubled != (width, height):
-        pixels = cv2.resize(pixels, doubled, interpolation=cv2.INTER_LINEAR)
-    for _ in range(halvings):
-        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return pixels
+    # OpenCV averages areas quickly only when it halves; a blur and interpolation do the rest.
+    while (ratio := pixels.shape[1] / size[0]) > 2.8 or pixels.shape == (2 * size[1], 2 * size[0]):
+        pixels = halve(pixels)
+    if pixels.shape == size[::-1]:
+        return pixels
+    if ratio > 1.55:
+        pixels = cv2.blur(pixels, (3, 3))
+    x, y = pixels.shape[1] / size[0], pixels.shape[0] / size[1]
+    backwards = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(pixels, backwards, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def halve(pixels: np.ndarray) -> np.ndarray:
+    """The means of blocks of two by two pixels."""
+    rows, columns = (max(1, length // 2) for length in pixels.shape)
+    return cv2.resize(pixels[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)

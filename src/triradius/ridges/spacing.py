@@ -7,8 +7,9 @@ from itertools import accumulate
 from math import log2
 from typing import NamedTuple
 
-import cv2
 import numpy as np
+
+from triradius.ridges.resampling import halve
 
 _PATCH = 32
 #: The periods, in pixels, that a patch measures well. Each halving of the image reaches twice as far.
@@ -19,7 +20,7 @@ _PEAKED = 0.2
 #: Patches cleaner than this weigh the same, or the fine, clean ridges of the fingertip would decide.
 _CLEAN = 0.5
 #: The weight of patches at the expected spacing that ends the search.
-_CONVINCING = 0.1167
+_CONVINCING = 0.09
 #: Power below that of a wave of about one grey level is noise.
 _NOISE_POWER = 600.0
 _PATCHES_AT_ONCE = 512
@@ -51,7 +52,7 @@ def survey_ridges(pixels: np.ndarray, expected: float) -> Survey:
     """Look for ridges at any spacing. Clear ones of about the `expected` spacing end the search early."""
     first = min(max(round(log2(expected / 4.6)), 0), _HALVINGS)
     patches = _measure(pixels, first)
-    agreeing = sum(patch.weight for patch in patches if abs(patch.period / expected - 1) < 0.3)
+    agreeing = sum(patch.weight for patch in patches if 0.65 < patch.period / expected < 1.45)
     if agreeing < max(_CONVINCING, sum(patch.weight for patch in patches) * 0.6):
         for level in sorted({*range(_HALVINGS + 1)} - {first}):
             patches += _measure(pixels, level)
@@ -70,7 +71,7 @@ def _measure(pixels: np.ndarray, level: int) -> list[_Patch]:
     if min(pixels.shape) >> level < _PATCH:
         return []
     for _ in range(level):
-        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        pixels = halve(pixels)
     rows, columns = (_patch_lines(length) for length in pixels.shape)
     at_once = max(1, _PATCHES_AT_ONCE * _PATCH // len(columns)) * _PATCH
     count = len(rows) * len(columns) / _PATCH**2

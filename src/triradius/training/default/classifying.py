@@ -46,7 +46,7 @@ class Lessons:
         astray = chance(count, 0.04)
         angles = torch.where(astray, uniform(count, -torch.pi, torch.pi), torch.randn(count) * 0.15)
         centres = self._centres[places] + torch.randn(count, 2) * torch.where(astray, 3.0, 1.1)[:, None]
-        view = distort(self._view, count, scale=0.08, warp=0.7)
+        view = distort(self._view, count, scale=0.11, warp=1.2)
         seen = sample_view(
             self._prints.fields(places, 0.4), view, centres, as_turns(self._angles[places] + angles)
         )
@@ -57,11 +57,13 @@ class Lessons:
         flip = chance(count, 0.5)
         targets = torch.where(flip[:, None], targets[:, _MIRRORED], targets)
         logits = quickly(classifier, mirror_fields(seen, flip)).cpu() + self._priors[places]
-        return functional.cross_entropy(logits, targets, label_smoothing=_SMOOTHING)
+        # Half of the loss asks for both of a print's labels, and half is content with either.
+        either = logits.logsumexp(1) - logits.masked_fill(targets == 0, -torch.inf).logsumexp(1)
+        return (functional.cross_entropy(logits, targets, label_smoothing=_SMOOTHING) + either.mean()) / 2
 
 
 def _source_priors(prints: Collection) -> Tensor:
-    """(prints, classes): the log of how much commoner each class is in a print's dataset than in all.
+    """(prints, classes): the log of how much commoner each class is in a print's dataset than in the standard.
 
     Added to the logits in training, this leaves nothing to gain from recognising a dataset: if the
     blurred one has no tented arches, the network does not learn that blurred means not tented.
@@ -69,5 +71,5 @@ def _source_priors(prints: Collection) -> Tensor:
     both = prints.targets + prints.targets[:, _MIRRORED]
     counts = torch.ones(int(prints.source.max()) + 1, len(PATTERNS)).index_add(0, prints.source, both)
     shares = functional.normalize(counts, p=1, dim=1)
-    # The best-stocked dataset sets the standard for each class.
-    return (shares / shares.amax(0)).log()[prints.source]
+    # The standard is the dataset with the most prints of its rarest class.
+    return (shares / shares[counts.amin(1).argmax()]).log()[prints.source]

@@ -49,8 +49,8 @@ class Locator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            _convolution(2, 32, 2, kernel=4),
-            _convolution(32, 32),
+            _convolution(2, 16, 2, kernel=4),
+            _convolution(16, 32),
             _convolution(32, 48, 2, kernel=4),
             _convolution(48, 48),
             _Residual(48),
@@ -72,10 +72,10 @@ class Classifier(nn.Module):
             _Residual(32),
             _convolution(32, 48, 2),
             _Residual(48),
-            _convolution(48, 96, 2),
-            _convolution(96, 96),
+            _convolution(48, 64, 2),
+            _convolution(64, 64),
         ).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * 96, len(PATTERNS)))
+        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * 64, len(PATTERNS)))
 
     def forward(self, view: Tensor) -> Tensor:
         maps = self.layers(view.contiguous(memory_format=torch.channels_last)).float()

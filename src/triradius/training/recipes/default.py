@@ -39,7 +39,7 @@ class DefaultRecipe(Recipe[Study]):
     classes: ClassVar[tuple[str, ...]] = PATTERNS
 
     #: Passes over the data, for each of the two networks.
-    epochs: int = 100
+    epochs: int = 80
     learning_rate: float = 6e-3
     weight_decay: float = 0.05
 
