@@ -92,10 +92,12 @@ class Model:
             raise UsageError(f"{first.source or 'This file'} holds several prints; use classify_many.")
         return first
 
-    def classify_many(self, sources: Iterable[Source], **options: Unpack[Options]) -> Iterator[Prediction]:
+    def classify_many(
+        self, sources: str | os.PathLike[str] | Iterable[Source], **options: Unpack[Options]
+    ) -> Iterator[Prediction]:
         """A prediction for every print in every source, streamed in order."""
         decider = self.decider(**options)
-        for source in sources:
+        for source in [sources] if isinstance(sources, str | os.PathLike | bytes) else sources:
             for image in read_prints(source, ppi=options.get("ppi"), mirrored=options.get("mirrored", False)):
                 yield from self.classify_prints([image], decider)
 
@@ -109,6 +111,9 @@ class Model:
 
     def decider(self, **options: Unpack[Options]) -> Decider:
         """The decision rule for these options; raises `UsageError` if they do not suit the model."""
+        if unknown := options.keys() - Options.__annotations__.keys():
+            known = ", ".join(Options.__annotations__)
+            raise UsageError(f"There is no option {min(unknown)}; the options are {known}.")
         return self._decider(options.get("classes"), options.get("error_rate"), options.get("fuzzy"))
 
     def look(self, images: Sequence[Print]) -> list[Look]:

@@ -22,8 +22,6 @@ class Network:
 
     def __init__(self, data: bytes) -> None:
         onnxruntime.disable_telemetry_events()
-        # Once glibc has freed a block this large it keeps smaller ones, which saves page faults.
-        bytes(16 << 20)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4

@@ -25,7 +25,7 @@ _FOLDER = (
 
 # Freeing one large block teaches glibc to keep freed memory. Otherwise it hands each print's buffers back to
 # the kernel and faults them in again for the next, which costs half as much again as decoding a PNG.
-np.empty(1 << 23, np.uint8)
+np.empty(1 << 24, np.uint8)
 
 
 def read_prints(

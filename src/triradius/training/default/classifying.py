@@ -63,7 +63,7 @@ class Lessons:
 
 
 def _source_priors(prints: Collection) -> Tensor:
-    """(prints, classes): the log of how much commoner each class is in a print's dataset than in the standard.
+    """(prints, classes): the log of each class's share of a print's dataset, against a standard.
 
     Added to the logits in training, this leaves nothing to gain from recognising a dataset: if the
     blurred one has no tented arches, the network does not learn that blurred means not tented.
