@@ -23,8 +23,8 @@ from triradius.model.manifest import Manifest
 from triradius.model.model import Model
 from triradius.patterns import SEXES
 from triradius.training.corpus import gather
-from triradius.training.export import with_manifest
 from triradius.training.fitting import fit_all
+from triradius.training.packing import with_manifest
 from triradius.training.pipeline import cross_validate
 from triradius.training.recipes.cnn_svm import CnnRecipe, CnnSvmRecipe
 from triradius.training.recipes.sex import SexRecipe
@@ -96,9 +96,11 @@ def describe(unit, figures):
 
     sets, accuracy = figures["candidates"], figures["accuracy"]
     print(
-        f"    {unit} ({figures['count']}): AUC {interval(figures['auc'])}, accuracy {interval(accuracy['overall'])} "
+        f"    {unit} ({figures['count']}): AUC {interval(figures['auc'])}, "
+        f"accuracy {interval(accuracy['overall'])} "
         f"(always male {figures['majority']['accuracy']:.3f}), balanced {interval(accuracy['balanced'])}\n"
-        f"      uncertain {sets['mean_size'] - 1:.1%}, calibration error {figures['calibration']['expected_error']:.3f}, "
+        f"      uncertain {sets['mean_size'] - 1:.1%}, "
+        f"calibration error {figures['calibration']['expected_error']:.3f}, "
         f"confusion {figures['confusion']['first_label']}"
     )
     for sex, own in figures["by_class"].items():

@@ -1,0 +1,325 @@
+"""The experiments of the sparse autoencoder paper, as docs/sparse-autoencoder.md reports them.
+
+python benchmarks/sparse_autoencoder.py [published] [improved] [bundled] [--folds FOLDER] [--pictures FOLDER]
+
+Needs TRIRADIUS_DATA and the [train] extra. `bundled` needs --folds: the default recipe's fold models.
+"""
+
+import argparse
+import os
+import time
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import cv2
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+from sklearn.metrics import mutual_info_score
+
+from triradius.datasets import load_dataset
+from triradius.decision.calibration import Calibration
+from triradius.decision.fuzzy import FuzzyRule
+from triradius.evaluation import accuracy
+from triradius.evaluation.assessment import answers_of
+from triradius.evaluation.trials import Observation, Reading, Trial, ignore, load_folds, run_trials
+from triradius.model.manifest import Manifest
+from triradius.model.model import Look
+from triradius.model.network import Network
+from triradius.patterns import SCHEMES
+from triradius.reading.prints import Print
+from triradius.synthesis import synthesize
+from triradius.training.autoencoders import Encoding, encode
+from triradius.training.calibrating import calibrated
+from triradius.training.corpus import examples_of, gather
+from triradius.training.default.nonprints import non_print
+from triradius.training.fitting import fit_all
+from triradius.training.pipeline import cross_validate
+from triradius.training.recipes.sparse_autoencoder import SparseAutoencoderRecipe, plain
+
+IMPROVED = SparseAutoencoderRecipe()
+PUBLISHED = SparseAutoencoderRecipe(block=20, centred=False, augment=False, fine_tune=False, epochs=30)
+SHALLOWER = ((200,), (400,), (600,), (400, 100))
+THRESHOLDS = (0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 1.0)
+REJECTION = 0.018
+
+
+def table(title, heading, rows):
+    print(f"\n## {title}\n")
+    for row in (heading, ["---"] * len(heading), *rows):
+        print("|", " | ".join(f"{x:.1%}" if isinstance(x, float) else str(x) for x in row), "|", flush=True)
+
+
+def quick_trials(recipe, corpus):
+    """Like `cross_validate`, but scoring the features at hand in place of reading every print again."""
+    networks, observations = {}, []
+    for fold, fit in zip(corpus.folds, fit_all(recipe, corpus, corpus.folds, 1, ignore), strict=True):
+        networks[fold], network = fit.network, Network(fit.network)
+        for entry in corpus.held_out(fold):
+            look = (
+                Look(refusal=entry.prepared.reason)
+                if not entry.usable
+                else Look(network.run(plain(entry.prepared)[None].copy())["logits"][0])
+            )
+            observations.append(Observation(entry.sample, entry.digest, look))
+    manifest = Manifest(
+        name="",
+        recipe=recipe.name,
+        classes=recipe.classes,
+        features=recipe.features,
+        calibration=Calibration(1.0, {}),
+    )
+    return [
+        Trial(
+            calibrated(network, manifest, [own for own in observations if own.sample.fold != fold]),
+            [own for own in observations if own.sample.fold == fold],
+        )
+        for fold, network in networks.items()
+    ]
+
+
+def kept(answers):
+    """The prints left when the refused, and then the least sure, make up the rejection rate."""
+    return np.argsort(answers.probabilities.max(1), kind="stable")[int(REJECTION * len(answers)) :]
+
+
+def scores(name, trials):
+    answers = answers_of(trials)
+    figures, counts = accuracy.accuracy(answers), accuracy.confusion(answers)
+    return [
+        name,
+        "{value:.1%} ({low:.1%}–{high:.1%})".format(**figures["overall"]),
+        figures["overall_first_label"]["value"],
+        answers.right[kept(answers)].mean(),
+        answers.hits(answers.first)[kept(answers)].mean(),
+        counts["first_label"],
+        counts["either_label"],
+    ]
+
+
+def architectures(title, recipe, corpus, others=()):
+    """The table of accuracy and confusions; returns the trials of the recipe itself."""
+    start = time.process_time()
+    trials = list(cross_validate(recipe, corpus, jobs=1).folds.values())
+    print(f"\n{title}: {time.process_time() - start:.0f} s of CPU to cross-validate")
+    print(scores(recipe.layers, trials)[1:5], flush=True)
+    rows = [scores(layers, quick_trials(replace(recipe, layers=layers), corpus)) for layers in SHALLOWER]
+    rows += [scores(recipe.layers, trials), *(scores(name, quick_trials(*own)) for name, *own in others)]
+    heading = [
+        "",
+        "Either label",
+        "First label",
+        "1.8% rejected",
+        "The same, first label",
+        "Confusion, first label",
+        "Confusion, either label",
+    ]
+    table(title, heading, rows)
+    return trials
+
+
+def fuzzy_tables(trials):
+    answers = answers_of(trials, classes=4)
+    order = np.argsort(-answers.probabilities, axis=1, kind="stable")
+    ranked = np.take_along_axis(answers.probabilities, order, 1)[answers.answered]
+    # For each print, the place of its best true class, from 0.
+    place = np.take_along_axis(answers.either, order, 1).argmax(1)[answers.answered]
+
+    rows = []
+    for threshold in (*THRESHOLDS, round(float(np.quantile(ranked[:, 0], 0.535)), 5)):
+        fuzzy = answers_of(trials, classes=4, fuzzy=FuzzyRule(threshold))
+        two = (fuzzy.candidates.sum(1) == 2)[answers.answered]
+        first = (fuzzy.candidates & fuzzy.first).any(1)
+        counts = [
+            two.sum(),
+            two.sum() / len(fuzzy),
+            *((two & own).sum() for own in (place == 0, place == 1, place > 0)),
+        ]
+        rows.append(
+            [
+                str(threshold),
+                *counts,
+                fuzzy.candidates.sum(),
+                fuzzy.covered.mean(),
+                first.mean(),
+                fuzzy.covered[kept(fuzzy)].mean(),
+            ]
+        )
+    heading = [
+        "Threshold",
+        "Two classes",
+        "Share",
+        "First right",
+        "Second right",
+        "First wrong",
+        "Candidates",
+        "Accuracy",
+        "First label",
+        "1.8% rejected",
+    ]
+    table(f"The fuzzy rule ({(~answers.answered).sum()} refused)", heading, rows)
+
+    rows = []
+    for threshold in (0.8, 0.82, 0.85, 0.95):
+        three = ranked[:, :2].sum(1) < threshold
+        covered = answers_of(trials, classes=4, fuzzy=FuzzyRule(1.0, threshold)).covered.mean()
+        rows.append(
+            [str(threshold), three.sum(), f"{(three & (place == 2)).sum()} of {(place > 1).sum()}", covered]
+        )
+    table("A third class", ["Top two under", "Prints", "Misses recalled", "Accuracy"], rows)
+
+    statistics = {
+        "Least first": f"{ranked[:, 0].min():.2f}",
+        "Greatest second": f"{ranked[:, 1].max():.2f}",
+        "Least first + second": f"{ranked[:, :2].sum(1).min():.2f}",
+        "Greatest second − third": f"{(ranked[:, 1] - ranked[:, 2]).max():.2f}",
+        "First over 0.95": (ranked[:, 0] > 0.95).mean(),
+        "First + second under 0.95": (ranked[:, :2].sum(1) < 0.95).mean(),
+    }
+    table("The top probabilities", list(statistics), [statistics.values()])
+    misclassified(answers, place, ranked)
+
+
+def misclassified(answers, place, ranked):
+    samples = [sample for sample, answered in zip(answers.samples, answers.answered, strict=True) if answered]
+    labels = Counter(sample.label for sample, own in zip(samples, place, strict=True) if own)
+    print(f"\nWrong: {dict(labels)}; true class second, third, fourth: {np.bincount(place, minlength=4)[1:]}")
+    print(
+        f"Median confidence: right {np.median(ranked[place == 0, 0]):.2f}, "
+        f"wrong {np.median(ranked[place > 0, 0]):.2f}"
+    )
+    probabilities = answers.probabilities[answers.answered]
+    rows = [
+        [samples[i].path.name, samples[i].label, *probabilities[i]] for i in np.flatnonzero(place > 1)[:8]
+    ]
+    table("Missed by both of the first two classes", ["Print", "Label", *answers.classes], rows)
+
+
+def beside_conformal(trials):
+    """Each conformal rule, and the fuzzy threshold that gives as many candidates."""
+
+    def coverage(answers):
+        return answers.covered.mean(), min(own["coverage"] for own in accuracy.by_class(answers).values())
+
+    rows = []
+    for error_rate in (0.05, 0.02, 0.01):
+        conformal = answers_of(trials, classes=4, error_rate=error_rate)
+        size = conformal.candidates.sum(1)[conformal.answered].mean()
+        threshold = float(np.quantile(conformal.probabilities.max(1)[conformal.answered], min(size - 1, 1)))
+        fuzzy = answers_of(trials, classes=4, fuzzy=FuzzyRule(threshold))
+        rows.append(
+            [str(error_rate), f"{size:.2f}", *coverage(conformal), f"{threshold:.3f}", *coverage(fuzzy)]
+        )
+    heading = [
+        "Error rate",
+        "Mean size",
+        "Conformal",
+        "Its worst class",
+        "Threshold",
+        "Fuzzy",
+        "Its worst class",
+    ]
+    table("Fuzzy beside conformal", heading, rows)
+
+
+def encodings(corpus):
+    """The information gain of a block, with each part of its encoding in eight bins, averaged over blocks."""
+    examples = examples_of(corpus.entries)
+    fields = torch.from_numpy(plain(np.stack([example.prepared for example in examples])))
+    labels = np.unique([example.truth[0] for example in examples], return_inverse=True)[1]
+    rows = []
+    for encoding in get_args(Encoding):
+        bins = ((encode(fields, encoding).flatten(2).numpy() + 1) * 4).astype(int).clip(0, 7)
+        cells = (bins * 8 ** np.arange(bins.shape[1])[:, None]).sum(1)
+        gain = np.mean([mutual_info_score(labels, block) for block in cells.T]) / np.log(2)
+        answers = answers_of(quick_trials(replace(PUBLISHED, layers=(400,), encoding=encoding), corpus))
+        rows.append([encoding, f"{gain:.3f}", answers.right.mean()])
+    table("Encodings", ["Encoding", "Gain, bits", "Accuracy"], rows)
+
+
+def reconstructions(corpus, path):
+    torch.manual_seed(0)
+    network = replace(IMPROVED, fine_tune=False).fit(examples_of(corpus.entries), 0, ignore).network.cpu()
+    figure = Figure(figsize=(9, 7.2), layout="constrained")
+    names = ("Print", "Block orientations", "From 400 units", "From 50 units")
+    for column, pattern in zip(figure.subplots(len(names), 5).T, SCHEMES[5], strict=True):
+        pixels = synthesize(pattern, np.random.default_rng(1)).pixels
+        field = torch.from_numpy(IMPROVED.features.extract(Print(pixels)).array[None])
+        column[0].imshow(pixels, cmap="gray")
+        column[0].set_title(pattern.replace("_", " "))
+        for axes, depth in zip(column[1:], (0, 1, 3), strict=True):
+            sin, cos = network.reconstruct(field, depth)[0].detach().numpy()
+            ridge = np.sqrt(cos + 1j * sin) * np.hypot(cos, sin) ** 0.5
+            axes.quiver(
+                ridge.real,
+                ridge.imag,
+                angles="xy",
+                pivot="mid",
+                scale=27,
+                width=0.007,
+                headwidth=1,
+                headlength=0,
+                headaxislength=0,
+            )
+            axes.set(aspect="equal", ylim=(len(ridge), -1))
+        for axes, name in zip(column, names, strict=True):
+            axes.set(xticks=[], yticks=[], ylabel=name if pattern == SCHEMES[5][0] else "")
+    figure.savefig(path, dpi=80)
+
+
+def gather_all(recipe, data):
+    start = time.process_time()
+    corpus = gather(
+        recipe, data / "sd4-rolled", also_train=[data / "sd4-skeletons", data / "sd4-small"], jobs=1
+    )
+    print(f"\n{len(corpus.entries)} prints prepared in {time.process_time() - start:.0f} s of CPU")
+    return corpus
+
+
+def published(data, _):
+    everything = gather_all(PUBLISHED, data)
+    rolled = replace(everything, entries=[entry for entry in everything.entries if entry.role == "scored"])
+    others = [
+        ("Fine-tuned", replace(PUBLISHED, fine_tune=True), rolled),
+        ("Fine-tuned, augmented, all forms", replace(IMPROVED, block=20, centred=False), everything),
+    ]
+    fuzzy_tables(architectures("As published", PUBLISHED, rolled, others))
+    encodings(rolled)
+
+
+def improved(data, arguments):
+    corpus = gather_all(IMPROVED, data)
+    trials = architectures("The recipe's defaults", IMPROVED, corpus)
+    fuzzy_tables(trials)
+    beside_conformal(trials)
+    drawn = (non_print(np.random.default_rng([1, seed])) for seed in range(200))
+    print("\nNot fingerprints:", dict(Counter(row.status for row in trials[0].model.classify_many(drawn))))
+    reconstructions(corpus, arguments.pictures / "reconstructions.png")
+
+
+def bundled(data, arguments):
+    print("\n# The default recipe")
+    trials, _ = run_trials(
+        load_folds(arguments.folds), load_dataset(data / "sd4-rolled"), Reading(), 1, ignore
+    )
+    beside_conformal(trials)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (published, improved, bundled)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--folds", type=Path)
+    parser.add_argument("--pictures", type=Path, default=Path(__file__).parents[1] / "docs" / "images")
+    arguments = parser.parse_args()
+    chosen = arguments.parts or [name for name in parts if name != "bundled" or arguments.folds]
+    if set(chosen) - set(parts) or ("bundled" in chosen and not arguments.folds):
+        parser.error("the parts are published, improved and, with --folds, bundled")
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    for name in chosen:
+        parts[name](Path(os.environ["TRIRADIUS_DATA"]), arguments)
