@@ -207,8 +207,6 @@ def _serve(requests: IO[bytes], replies: IO[bytes], work: Work | None) -> NoRetu
 
     # Whatever a library prints must land among neither the rows nor the replies.
     os.dup2(2, 1)
-    # Once glibc has freed a block this large it keeps smaller ones, instead of faulting in each image anew.
-    bytes(16 << 20)
     cv2.setNumThreads(1)
     threadpool_limits(1)
     with suppress(EOFError, OSError, pickle.UnpicklingError):
