@@ -8,7 +8,6 @@ Each experiment runs in a process of its own, on one thread, so that its time an
 import argparse
 import os
 import resource
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -29,8 +28,13 @@ from triradius.training.pipeline import cross_validate
 from triradius.training.recipes.cnn_svm import CnnRecipe, CnnSvmRecipe
 from triradius.training.recipes.sex import SexRecipe
 
-#: The altered set is small, and the leak needs the network to learn it by heart.
-LEAK_EPOCHS = 12
+#: Fewer than the default, to keep twelve fits short.
+APART_EPOCHS = 4
+
+
+def cpu_seconds():
+    """Workers included."""
+    return sum(os.times()[:4])
 
 
 def published(**settings):
@@ -40,9 +44,9 @@ def published(**settings):
 def leak(data, recipe):
     """Train on altered copies, and score the real prints of the same people and of all the others."""
     corpus = gather(recipe, data / "socofing-altered", jobs=1)
-    start = time.process_time()
+    start = cpu_seconds()
     (fit,) = fit_all(recipe, corpus, [None], 1, ignore)
-    seconds = time.process_time() - start
+    seconds = cpu_seconds() - start
     manifest = Manifest(
         name="leak",
         recipe=recipe.name,
@@ -51,9 +55,9 @@ def leak(data, recipe):
         calibration=Calibration(1.0, {}),
     )
     model = Model(with_manifest(fit.network, manifest))
-    start = time.process_time()
+    start = cpu_seconds()
     (trial,), _ = run_trials([model], load_dataset(data / "socofing"), Reading(None, False), 1, ignore)
-    each = 1000 * (time.process_time() - start) / len(trial.observations)
+    each = 1000 * (cpu_seconds() - start) / len(trial.observations)
     seen = {entry.sample.person for entry in corpus.entries}
     # Fold 1 holds everyone who shares an image with the people of the altered set.
     for name, kept in (
@@ -80,10 +84,8 @@ def apart(data, *recipes):
     """Cross-validate with people apart. The recipes share their features."""
     corpus = gather(recipes[0], data, jobs=1)
     for recipe in recipes:
-        times = [time.process_time()]
-        validation = cross_validate(
-            recipe, corpus, jobs=1, notify=lambda _, t=times: t.append(time.process_time())
-        )
+        times = [cpu_seconds()]
+        validation = cross_validate(recipe, corpus, jobs=1, notify=lambda _, t=times: t.append(cpu_seconds()))
         evaluation = validation.evaluate()
         print(f"  {recipe}: {np.diff(times).mean():.0f} s a fit; refused {evaluation['refused']}")
         for unit, figures in (("a print", evaluation["schemes"]["2"]), ("a person", evaluation["people"])):
@@ -114,15 +116,15 @@ def measured(experiment, *arguments):
     cv2.setNumThreads(1)
     experiment(*arguments)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(f"  in all: {time.process_time():.0f} s of CPU, {peak:.1f} GB at most", flush=True)
+    print(f"  in all: {cpu_seconds():.0f} s of CPU, {peak:.1f} GB at most", flush=True)
 
 
 if __name__ == "__main__":
     data = Path(os.environ["TRIRADIUS_DATA"])
     socofing = data / "socofing"
     parts = {
-        "leak": [(leak, data, recipe) for recipe in published(epochs=LEAK_EPOCHS)],
-        "published": [(apart, socofing, *published())],
+        "leak": [(leak, data, recipe) for recipe in published()],
+        "published": [(apart, socofing, *published(epochs=APART_EPOCHS))],
         "best": [(apart, socofing, SexRecipe())],
         "parts": [(apart, socofing, SexRecipe(cnn_share=0), SexRecipe(cnn_share=0, class_weights=True))],
         "sd4": [(apart, data / "sd4-rolled", SexRecipe())],

@@ -7,7 +7,6 @@ Needs TRIRADIUS_DATA and the [train] extra. `bundled` needs --folds: the default
 
 import argparse
 import os
-import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -101,9 +100,9 @@ def scores(name, trials):
 
 def architectures(title, recipe, corpus, others=()):
     """The table of accuracy and confusions; returns the trials of the recipe itself."""
-    start = time.process_time()
+    start = sum(os.times()[:4])
     trials = list(cross_validate(recipe, corpus, jobs=1).folds.values())
-    print(f"\n{title}: {time.process_time() - start:.0f} s of CPU to cross-validate")
+    print(f"\n{title}: {sum(os.times()[:4]) - start:.0f} s of CPU to cross-validate")
     print(scores(recipe.layers, trials)[1:5], flush=True)
     rows = [scores(layers, quick_trials(replace(recipe, layers=layers), corpus)) for layers in SHALLOWER]
     rows += [scores(recipe.layers, trials), *(scores(name, quick_trials(*own)) for name, *own in others)]
@@ -270,11 +269,11 @@ def reconstructions(corpus, path):
 
 
 def gather_all(recipe, data):
-    start = time.process_time()
+    start = sum(os.times()[:4])
     corpus = gather(
         recipe, data / "sd4-rolled", also_train=[data / "sd4-skeletons", data / "sd4-small"], jobs=1
     )
-    print(f"\n{len(corpus.entries)} prints prepared in {time.process_time() - start:.0f} s of CPU")
+    print(f"\n{len(corpus.entries)} prints prepared in {sum(os.times()[:4]) - start:.0f} s of CPU")
     return corpus
 
 

@@ -46,6 +46,11 @@ def descend(
         yield total / batches
 
 
+def on_device(network: nn.Module) -> None:
+    """Move a network to the device, in the memory layout in which convolutions are quickest."""
+    network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
 def quickly(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
     """The network's output, computed in bfloat16 where the hardware has it."""
     native = (

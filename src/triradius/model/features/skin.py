@@ -37,16 +37,16 @@ def measure_skin(pixels: np.ndarray, outline: np.ndarray) -> np.ndarray:
         cv2.copyMakeBorder(outline, 1, 1, 1, 1, cv2.BORDER_CONSTANT), cv2.DIST_L2, 3
     )
     ridges = wave[core]
-    parts = (
+    parts = [
         _size(outline),
-        [depth.max(), (ridges * ridges * ridges).mean(), np.square(ridges * ridges).mean()],
+        np.array([depth.max(), (ridges * ridges * ridges).mean(), np.square(ridges * ridges).mean()]),
         np.sqrt(np.bincount(pixels[inside] >> 5, minlength=8) / inside.sum()),
         *(_quantiles(values[inside]) for values in (ink, contrast, _blur(ink, 3))),
         _spectrum(wave),
         _ridges_by_zone(wave, ink, core, depth[1:-1, 1:-1]),
         *(_local_patterns(pixels, inside, reach, step) for reach, step in ((1, 4), (2, 4), (1, 40))),
         _widths(pixels, core, contrast[core].mean()),
-    )
+    ]
     return np.concatenate(parts)
 
 

@@ -15,7 +15,7 @@ from triradius.model.features.fingertip import fingertip, fit_accepts
 from triradius.model.features.grey import square
 from triradius.patterns import SEXES
 from triradius.reading.prints import Print
-from triradius.training.descent import DEVICE, check_positive, descend, outputs_of, quickly
+from triradius.training.descent import DEVICE, check_positive, descend, on_device, outputs_of, quickly
 from triradius.training.recipe import Example, Fitted, Progress, Recipe
 from triradius.training.sex_examples import Curves, Measured, SexData, check_sexes, stack
 
@@ -51,7 +51,7 @@ class CnnRecipe(Recipe[Measured]):
     name: ClassVar[str] = "cnn"
     classes: ClassVar[tuple[str, ...]] = SEXES
 
-    epochs: int = 6
+    epochs: int = 12
     batch_size: int = 32
     learning_rate: float = 1e-3
 
@@ -77,7 +77,8 @@ class CnnRecipe(Recipe[Measured]):
         data = stack(examples, accepts)
         check_sexes(data)
         curves = Curves(self._loss, data, stack(held_out, accepts))
-        network = PaperNetwork().to(DEVICE, memory_format=torch.channels_last)
+        network = PaperNetwork()
+        on_device(network)
 
         def loss_of(batch: Tensor) -> Tensor:
             logits = quickly(network, data.inputs[batch])

@@ -20,7 +20,7 @@ from triradius.model.features.texture import WINDOW, describe, reduction_for
 from triradius.patterns import SEXES
 from triradius.reading.prints import Print
 from triradius.training.augmentation import chance, uniform
-from triradius.training.descent import DEVICE, check_positive, descend, quickly
+from triradius.training.descent import DEVICE, check_positive, descend, on_device, quickly
 from triradius.training.recipe import Example, Fitted, Progress, Recipe
 from triradius.training.sex_examples import Curves, Measured, SexData, check_sexes, stack
 
@@ -125,7 +125,7 @@ class SexRecipe(Recipe[Measured]):
         check_sexes(data)
         curves = Curves(functional.cross_entropy, data, stack(held_out, accepts, reduced_alike))
         network = SexNetwork(data.inputs[:, : -(WINDOW**2)], self.cnn_share)
-        network.to(DEVICE, memory_format=torch.channels_last)
+        on_device(network)
 
         def from_ridges(features: Tensor) -> Tensor:
             return quickly(network.ridges, _augment(_windows(features)))

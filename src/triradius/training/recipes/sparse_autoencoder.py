@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import ClassVar, get_args
+from typing import ClassVar, cast, get_args
 
 import numpy as np
 import torch
@@ -27,7 +27,7 @@ from triradius.training.augmentation import (
     square_view,
     wear,
 )
-from triradius.training.autoencoders import Encoding, StackedAutoencoder
+from triradius.training.autoencoders import Encoding, SparseAutoencoder, StackedAutoencoder
 from triradius.training.default.nonprints import non_print
 from triradius.training.descent import DEVICE, check_positive, descend, outputs_of, quickly
 from triradius.training.recipe import Example, Fitted, Progress, Recipe
@@ -125,7 +125,7 @@ class SparseAutoencoderRecipe(Recipe[np.ndarray]):
         return Fitted(network, plain(fields)[0].numpy(), history=dict(history))
 
     def _pretrain(self, network: StackedAutoencoder, depth: int, fields: Tensor) -> Iterator[float]:
-        layer = network.layers[depth]
+        layer = cast(SparseAutoencoder, network.layers[depth])
         loss = partial(
             layer.loss,
             weight_decay=self.weight_decay,
