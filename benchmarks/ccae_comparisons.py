@@ -32,8 +32,9 @@ def whole(image):
     return binarise(image.pixels)
 
 
-def over_mean_square(code):
+def over_mean_square(raw):
     """Variant b as the paper's equation 5 prints it, without the square root."""
+    code = raw.relu()
     return code / (code.square().mean(dim=1, keepdim=True) + 1e-12), 0.0
 
 

@@ -23,6 +23,5 @@ def binarise(pixels: np.ndarray) -> np.ndarray:
     shrinking = pixels.size > SIDE**2
     resized = cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
     even = cv2.equalizeHist(cv2.GaussianBlur(resized, (5, 5), 0))
-    return np.packbits(
-        cv2.adaptiveThreshold(even, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 25, 1), -1
-    )
+    valleys = cv2.adaptiveThreshold(even, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 25, 1)
+    return np.packbits(valleys > 0, -1)

@@ -19,18 +19,16 @@ _POINTS, _DIMENSIONS = 1500, 50
 def cluster_map(grouping: Grouping, names: Sequence[str], seed: int) -> Html:
     """A point for each print, or for a sample of many, marked by its cluster."""
     sample = draw(len(grouping.ids), _POINTS, seed)
-    points, ids = _flatten(grouping.codes[sample], seed), grouping.ids[sample]
+    (x, y), ids = _flatten(grouping.codes[sample], seed).T, grouping.ids[sample]
     area = float(np.clip(6000 / len(sample), 10, 50))
     axes = new_axes("", "", size=(5.6, 4.4))
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set_visible(False)
-    for cluster, (marker, colour) in zip(
-        range(len(names)), cycle(product("os^Dv<>P*", COLOURS)), strict=False
-    ):
-        axes.scatter(
-            *points[ids == cluster].T, s=area, color=colour, marker=marker, lw=0, label=names[cluster]
-        )
-    axes.scatter(*points[ids == NONE].T, s=area, color=GREY, marker="x", lw=1, label="Rejected")
+    styles = cycle(product("os^Dv<>P*", COLOURS))
+    for cluster, (name, (marker, colour)) in enumerate(zip(names, styles, strict=False)):
+        own = ids == cluster
+        axes.scatter(x[own], y[own], s=area, color=colour, marker=marker, lw=0, label=name)
+    axes.scatter(x[ids == NONE], y[ids == NONE], s=area, color=GREY, marker="x", lw=1, label="Rejected")
     # Beside the plot, where it hides no points.
     axes.figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=8)
     for drawn in axes.collections:

@@ -48,8 +48,9 @@ def test_every_network_redraws_at_the_size_it_was_given(size):
 
 def test_each_constraint_does_what_the_paper_says():
     code = torch.tensor([[3.0, 4.0], [0.0, 10.0]])
-    assert unconstrained(code) == (code, 0)
-    assert near_zero(code) == (code, (9 + 16 + 100) / 4)
+    for constraint, penalty in (unconstrained, 0), (near_zero, (9 + 16 + 100) / 4):
+        assert torch.equal(constraint(code)[0], code)
+        assert constraint(code)[1] == penalty
     assert torch.allclose(fixed_length(code)[0], torch.tensor([[0.6, 0.8], [0, 1]]) * 2**0.5)
 
 
@@ -62,6 +63,13 @@ def test_no_seed_starts_with_a_silent_layer(constraint):
         network.wake(images)
         network.loss(images).backward()
         assert all(weights.grad.any() for weights in network.parameters())
+
+
+def test_variant_a_draws_silent_units_back_up():
+    raw = torch.tensor([[-1.0, 1.0]], requires_grad=True)
+    code, penalty = near_zero(raw)
+    penalty.backward()
+    assert (code.tolist(), raw.grad.tolist()) == ([[0, 1]], [[-1, 1]])
 
 
 def test_training_that_is_stopped_and_resumed_ends_as_one_run_does(tmp_path):

@@ -28,22 +28,29 @@ DECODER = ((4, 3, 2), (8, 15, 2), (4, 30, 2), (1, 3, 1))
 
 Layers = tuple[tuple[int, int, int], ...]
 
-#: Takes the encoder's output to the code that is decoded and clustered, and a term to add to the loss.
+#: Takes the encoder's output, before its last ReLU, to the code and a term to add to the loss.
 Constraint = Callable[[Tensor], tuple[Tensor, Tensor | float]]
 
 
-def unconstrained(code: Tensor) -> tuple[Tensor, float]:
+def unconstrained(raw: Tensor) -> tuple[Tensor, float]:
     """The plain autoencoder."""
-    return code, 0.0
+    return raw.relu(), 0.0
 
 
-def near_zero(code: Tensor) -> tuple[Tensor, Tensor]:
-    """Variant a: the code's mean square joins the loss."""
-    return code, code.square().mean()
+def near_zero(raw: Tensor) -> tuple[Tensor, Tensor]:
+    """Variant a: the code's mean square joins the loss.
+
+    It is taken before the ReLU. Taken after, it drives every unit below zero, from where none returns.
+    """
+    return raw.relu(), raw.square().mean()
 
 
-def fixed_length(code: Tensor) -> tuple[Tensor, float]:
-    """Variant b: every code has one length, at which its mean square is 1."""
+def fixed_length(raw: Tensor) -> tuple[Tensor, float]:
+    """Variant b: every code has one length."""
+    return _normalised(raw.relu())
+
+
+def _normalised(code: Tensor) -> tuple[Tensor, float]:
     return code * (code.square().mean(dim=1, keepdim=True) + 1e-12).rsqrt(), 0.0
 
 
@@ -102,7 +109,7 @@ def ccae(size: int, constraint: Constraint, largest_kernel: int = 30) -> Autoenc
         )
 
     return Autoencoder(
-        nn.Sequential(*_stack(_shrinking, 1, to_scale(ENCODER)), nn.Flatten()),
+        nn.Sequential(*_stack(_shrinking, 1, to_scale(ENCODER))[:-1], nn.Flatten()),
         nn.Sequential(nn.Unflatten(1, (2, size // 8, size // 8)), *_stack(_growing, 2, to_scale(DECODER))),
         constraint,
     )
@@ -121,7 +128,7 @@ def aytekin(size: int) -> Autoencoder:
             nn.Unflatten(1, (2, side, side)),
             *_stack(_growing, 2, ((128, 3, 2), (64, 5, 2), (32, 5, 2), (1, 3, 1))),
         ),
-        fixed_length,
+        _normalised,
     )
 
 
