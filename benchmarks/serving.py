@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
 
 import cv2
 import psutil
@@ -76,22 +76,36 @@ def ask(connection, path, body=None):
     return response.status, json.loads(response.read())
 
 
+def timed(work, *arguments):
+    """The result, the seconds that passed, and the seconds of CPU time."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    return work(*arguments), time.perf_counter() - wall, time.process_time() - cpu
+
+
 def latency(folder):
     """The two take turns on each file, so that both meet the same load and the same cold caches."""
     cv2.setNumThreads(1)
     bodies = [path.read_bytes() for path in sorted(folder.rglob("*.png"))[:100]]
-    direct, served = [], []
-    with server("--api-only") as (_, port), connect(port) as connection:
-        for body in islice(cycle(bodies), 1020):
-            started = time.perf_counter()
-            row = triradius.classify(body).to_dict()
-            between = time.perf_counter()
-            reply = ask(connection, "/api/classify", body)
-            served.append(time.perf_counter() - between)
-            direct.append(between - started)
-            assert reply == (200, [row])
-    direct, served = median(direct[20:]), median(served[20:])
-    print(f"Python API {direct * 1e3:.2f} ms, HTTP {served * 1e3:.2f} ms: {served / direct:.2f}×")
+    times = []
+    with server("--api-only") as (process, port), connect(port) as connection:
+
+        def take_turns(count):
+            for body in islice(cycle(bodies), count):
+                row, *direct = timed(triradius.classify, body)
+                reply, *served = timed(ask, connection, "/api/classify", body)
+                assert reply == (200, [row.to_dict()])
+                times.append((*direct, *served))
+            return sum(sum(each.cpu_times()[:2]) for each in [process, *process.children()])
+
+        warm = take_turns(20)
+        times.clear()
+        server_cpu = take_turns(1000) - warm
+    direct, direct_cpu, served, client_cpu = zip(*times, strict=True)
+    for name, alone, remote in (
+        ("Median time", median(direct), median(served)),
+        ("Mean CPU time, all processes", fmean(direct_cpu), fmean(client_cpu) + server_cpu / len(times)),
+    ):
+        print(f"{name}: Python API {alone * 1e3:.2f} ms, HTTP {remote * 1e3:.2f} ms, {remote / alone:.2f}×")
 
 
 def load(seconds):
@@ -148,14 +162,24 @@ def keys(count, scratch):
         page.locator("#tiles .tile").first.click()
         page.locator("#frame img").first.wait_for()
         page.evaluate(STOPWATCH)
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def page_cpu():
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "TaskDuration") * 1e3
+
         for pause in 300, 0:
-            times = []
+            times, cpu = [], page_cpu()
             for key in islice(cycle(["Enter", "3", "x", "5"]), 50):
                 page.wait_for_timeout(pause)
                 page.keyboard.press(key)
                 times.append(page.evaluate("shown"))
-            slow = quantiles(times, n=20)[-1]
-            print(f"Key to next print, {pause} ms apart: median {median(times):.0f} ms, 95% {slow:.0f} ms")
+            print(
+                f"Key to next print, {pause} ms apart: median {median(times):.0f} ms, "
+                f"95% {quantiles(times, n=20)[-1]:.0f} ms; "
+                f"the page's CPU time a key, with loading ahead, {(page_cpu() - cpu) / len(times):.0f} ms"
+            )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,12 @@ export function el(tag, properties, ...children) {
   return node;
 }
 
+/** As `replaceChildren`, but children that stay are not touched, so they keep their focus and layout. */
+export function arrange(parent, nodes) {
+  for (const child of [...parent.children]) if (!nodes.includes(child)) child.remove();
+  nodes.forEach((node, i) => parent.children[i] === node || parent.insertBefore(node, parent.children[i] ?? null));
+}
+
 /** The rows of a description list, less those without a value. */
 export function terms(pairs) {
   return pairs

@@ -1,6 +1,6 @@
 // The gallery. Only the rows in view exist, so its cost does not grow with the folder.
 
-import { $ } from "./dom.js";
+import { $, arrange } from "./dom.js";
 import { matcher, paintFilters, setUpFilters } from "./filters.js";
 import { needsReview, on, review } from "./review.js";
 import { recaption, tile } from "./tile.js";
@@ -28,7 +28,7 @@ function layOut() {
   const visible = prints.slice(first, end);
   const before = tiles;
   tiles = new Map(visible.map((print) => [print, before.get(print) ?? tile(print, () => open(matcher(), print))]));
-  for (const [print, node] of before) if (!tiles.has(print)) node.remove();
+  arrange(sheet, [...tiles.values()]);
   [...tiles.values()].forEach((node, i) => {
     Object.assign(node.style, {
       left: `${((first + i) % columns) * (width + GAP)}px`,
@@ -36,7 +36,6 @@ function layOut() {
       width: `${width}px`,
       height: `${pitch - GAP}px`,
     });
-    if (sheet.children[i] !== node) sheet.insertBefore(node, sheet.children[i] ?? null);
   });
 }
 

@@ -27,7 +27,8 @@ class Pictures {
     this.#kept.delete(print.id);
     this.#kept.set(print.id, entry);
     if (this.#kept.size > KEPT[this.view]) this.#forget(this.#kept.keys().next().value);
-    queueMicrotask(() => this.#advance());
+    // After the frame: loading ahead must not hold up the print that a key has just called for.
+    if (this.#waiting.has(entry)) requestAnimationFrame(() => setTimeout(() => this.#advance()));
     return entry.promise;
   }
 

@@ -1,6 +1,6 @@
 // The large picture of one print, with or without its overlay.
 
-import { $ } from "./dom.js";
+import { $, arrange } from "./dom.js";
 import { pictures } from "./pictures.js";
 import { fit } from "./zoom.js";
 
@@ -16,7 +16,7 @@ const load = (view, print) => pictures[view].load(print, () => print === current
 function draw() {
   const [plain, ...layers] = views().map((view) => pictures[view].ready(current));
   // An empty stage is better than the last print beside this one's answer.
-  frame.replaceChildren(...(plain ? [plain, ...layers.filter(Boolean)] : []));
+  arrange(frame, plain ? [plain, ...layers.filter(Boolean)] : []);
   frame.dataset.id = plain ? current.id : "";
   button.ariaPressed = overlay;
 }

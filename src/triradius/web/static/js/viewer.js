@@ -1,6 +1,6 @@
 // Going through a run of prints, one at a time, and deciding each.
 
-import { $, complain, el, toast } from "./dom.js";
+import { $, arrange, complain, el, toast } from "./dom.js";
 import { acceptable, paintPanel, setUpPanel } from "./panel.js";
 import { decide, on, review, undo } from "./review.js";
 import { stagePrint } from "./stage.js";
@@ -37,7 +37,7 @@ function paintStrip() {
     node.ariaCurrent = print === run[at];
     node.dataset.mark = print.verdict ? (print.verdict === UNUSABLE ? "✕" : "✓") : "";
   }
-  $("#strip").replaceChildren(...stripped.values());
+  arrange($("#strip"), [...stripped.values()]);
 }
 
 function paint() {
