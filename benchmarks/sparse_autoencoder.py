@@ -16,6 +16,7 @@ import cv2
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from PIL import Image
 from sklearn.metrics import mutual_info_score
 
 from triradius.datasets import load_dataset
@@ -103,7 +104,6 @@ def architectures(title, recipe, corpus, others=()):
     start = sum(os.times()[:4])
     trials = list(cross_validate(recipe, corpus, jobs=1).folds.values())
     print(f"\n{title}: {sum(os.times()[:4]) - start:.0f} s of CPU to cross-validate")
-    print(scores(recipe.layers, trials)[1:5], flush=True)
     rows = [scores(layers, quick_trials(replace(recipe, layers=layers), corpus)) for layers in SHALLOWER]
     rows += [scores(recipe.layers, trials), *(scores(name, quick_trials(*own)) for name, *own in others)]
     heading = [
@@ -266,6 +266,7 @@ def reconstructions(corpus, path):
         for axes, name in zip(column, names, strict=True):
             axes.set(xticks=[], yticks=[], ylabel=name if pattern == SCHEMES[5][0] else "")
     figure.savefig(path, dpi=80)
+    Image.open(path).convert("L").save(path, optimize=True)
 
 
 def gather_all(recipe, data):

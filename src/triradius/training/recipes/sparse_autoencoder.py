@@ -67,7 +67,7 @@ class SparseAutoencoderRecipe(Recipe[np.ndarray]):
     sparsity: float = 0.1
     sparsity_weight: float = 3e-3
     #: The fuzzy rule's thresholds for a second and a third class.
-    second: float = 0.95
+    second: float = 0.98
     third: float = 0.85
 
     def __post_init__(self) -> None:
