@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -133,7 +134,7 @@ def labels(options):
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "clusters.csv")
         run_watched("cluster", *(sample.path for sample in training), "--labels", ROLLED, "--export", table)
-        exported = load_dataset(table)
+        exported = [replace(sample, path=sample.path.resolve()) for sample in load_dataset(table)]
     recipe = load_recipe("sparse-autoencoder", {})
     unseen = [sample for sample in samples if sample.fold == 4]
     for name, labelled in ("exported clusters", exported), ("NIST's labels", training):

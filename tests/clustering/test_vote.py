@@ -56,11 +56,12 @@ def test_as_many_codes_as_clusters_get_one_each_and_equal_codes_are_refused():
 
 def test_the_most_doubtful_codes_are_rejected_up_to_a_share_and_sure_ones_never():
     def rejected(nearest, already=0):
-        vote = Vote({"a": np.zeros(100), "b": np.zeros(100)}, np.c_[nearest, np.ones(100)])
-        return np.flatnonzero(between_clusters(vote, np.arange(100) < already)).tolist()
+        vote = Vote({"a": 0 * nearest, "b": 0 * nearest}, np.c_[nearest, np.ones_like(nearest)])
+        return np.flatnonzero(between_clusters(vote, np.arange(len(nearest)) < already)).tolist()
 
-    assert rejected(np.linspace(0, 1, 100)) == [94, 95, 96, 97, 98, 99]
-    assert rejected(np.linspace(0, 1, 100), already=4) == [98, 99]
+    assert rejected(np.linspace(0, 1, 100)) == list(range(91, 100))
+    assert rejected(np.linspace(0, 1, 1000)) == list(range(940, 1000))
+    assert rejected(np.linspace(0, 1, 100), already=7) == [98, 99]
     assert rejected(np.linspace(0, 1, 100), already=20) == []
     assert rejected(np.linspace(0, 0.05, 100)) == []
 

@@ -7,7 +7,8 @@ from triradius.clustering.vote import NONE, Vote
 #: A code lies between clusters when its distance to one centre is over this share of that to the next.
 _DOUBT = 0.1
 #: Once this share of the prints is rejected, no more are rejected for lying between clusters.
-_MOST_REJECTED = 0.06
+#: A small collection shows the borders less clearly, so the share goes by the number of prints.
+_MOST_REJECTED = {200: 0.09, 600: 0.06}
 #: A print is a stray when it is less like its closest match than this share of what is usual.
 _STRAY = 0.7
 #: Among fewer prints than this, an ordinary pattern may well have no match.
@@ -23,5 +24,6 @@ def between_clusters(vote: Vote, rejected: np.ndarray) -> np.ndarray:
     """Which prints lie between two clusters, the most doubtful first, beside those `rejected` already."""
     rejected = rejected | (vote.clusters == NONE)
     doubt = np.where(rejected, 0, vote.doubt)
-    room = max(0, int(_MOST_REJECTED * len(doubt)) - int(rejected.sum()))
+    share = np.interp(len(doubt), list(_MOST_REJECTED), list(_MOST_REJECTED.values()))
+    room = max(0, int(share * len(doubt)) - int(rejected.sum()))
     return np.asarray(doubt > max(_DOUBT, np.sort(doubt)[-1 - room]))
