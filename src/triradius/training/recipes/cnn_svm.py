@@ -136,7 +136,9 @@ class CnnSvmRecipe(CnnRecipe):
         if self.svm == "joint":
             return
         dense = outputs_of(network.body, data.inputs).numpy()
-        svm = SVC(kernel="linear", C=1 / (2 * self.l2 * len(dense))).fit(dense, data.sexes.numpy())
+        # Without class weights, the best margin can be to give everyone the commoner sex.
+        svm = SVC(kernel="linear", C=1 / (2 * self.l2 * len(dense)), class_weight="balanced")
+        svm.fit(dense, data.sexes.numpy())
         halves = np.array([-0.5, 0.5])
         weights = {"weight": np.outer(halves, svm.coef_), "bias": halves * svm.intercept_}
         network.output.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
