@@ -40,7 +40,7 @@ def cell_size(ppi: float) -> float:
 def ridge_field(pixels: np.ndarray, ppi: float) -> RidgeField:
     """The orientation field of an 8-bit grey image. Ink may be dark or light, and strong or faint."""
     image = resample(pixels, ppi, WORKING_PPI)
-    band = cv2.subtract(image, cv2.blur(image, (5, 5)), dtype=cv2.CV_32F)
+    band: np.ndarray = cv2.subtract(image, cv2.blur(image, (5, 5)), dtype=cv2.CV_32F)
     # Evening the contrast lets faint ridges count as much as the creases and card lines that cross them.
     contrast = cv2.blur(cv2.convertScaleAbs(band, alpha=4), (7, 7))
     spare = contrast + np.float32(_FAINTEST * 4)

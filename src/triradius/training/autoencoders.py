@@ -66,7 +66,7 @@ class StackedAutoencoder(nn.Module):
         """The encoded fields, as they come back from the code at `depth`."""
         values = self.code(fields, depth)
         for layer in reversed(self.layers[:depth]):
-            values = layer.decoder(values)
+            values = layer.get_submodule("decoder")(values)
         return values.unflatten(1, (-1, *fields.shape[2:]))
 
     def forward(self, fields: Tensor) -> Tensor:
