@@ -140,9 +140,8 @@ def _api(bench: Bench, verb: str) -> Call:
         return lambda folder, _: calibrate(folder, model, jobs=1)
     if verb == "cluster":
         from triradius.clustering.grouping import cluster_prints
-        from triradius.clustering.methods import DefaultMethod
 
-        return lambda folder, _: cluster_prints(list(find_files([folder])), DefaultMethod(), jobs=1)
+        return lambda folder, _: cluster_prints(folder, jobs=1)
     from triradius.training.corpus import gather
     from triradius.training.pipeline import train
     from triradius.training.recipes import load_recipe
