@@ -1,0 +1,140 @@
+"""The bundled model, through the public API, on synthetic prints that it has not seen."""
+
+import json
+import os
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import onnx
+import pytest
+from PIL import Image
+
+import triradius
+from triradius.model.model import BUNDLED
+from triradius.patterns import PATTERNS, mirror
+from triradius.reading import read_print
+
+RNG = np.random.default_rng(2718)
+PRINTS = {name: triradius.synthesize(name, RNG, wear=0.2).pixels for name in PATTERNS}
+Y, X = np.mgrid[-256:256, -256:256]
+
+
+def scaled(pixels, ppi):
+    return Image.fromarray(pixels).resize([512 * ppi // 500] * 2, Image.LANCZOS)
+
+
+def waves(distance):
+    return (128 + 100 * np.sin(distance * 2 * np.pi / 9.5)).astype(np.uint8)
+
+
+def page_of_text():
+    page = np.full((512, 512), 255, np.uint8)
+    for y in range(20, 512, 22):
+        cv2.putText(page, "The quick brown fox jumps over the lazy dog, twice", (5, y), 0, 0.6, 0)
+    return page
+
+
+CHANGES = {
+    "none": lambda p: p,
+    "inverted": lambda p: 255 - p,
+    "faint": lambda p: p // 8 + 210,
+    "1-bit": lambda p: p > cv2.blur(p, (25, 25)),
+    "framed": lambda p: np.pad(p, 25),
+    "in a corner of a page": lambda p: np.pad(p, ((1200, 40), (30, 900)), constant_values=250),
+    "200 ppi": lambda p: scaled(p, 200),
+    "1000 ppi": lambda p: scaled(p, 1000),
+    "sideways": np.rot90,
+    "upside down": lambda p: np.rot90(p, 2),
+    "turned": lambda p: Image.fromarray(p).rotate(130, Image.BICUBIC, expand=True, fillcolor=255),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_print_keeps_its_class(change):
+    assert [triradius.classify(CHANGES[change](PRINTS[name])).label for name in PATTERNS] == list(PATTERNS)
+
+
+def test_a_mirror_image_swaps_the_loops_unless_the_caller_says_that_it_is_one():
+    for name, pixels in PRINTS.items():
+        assert triradius.classify(pixels[:, ::-1]).label == mirror(name)
+        assert triradius.classify(pixels[:, ::-1], mirrored=True) == triradius.classify(pixels)
+
+
+def test_the_row_says_which_resolution_was_used():
+    assert triradius.classify(scaled(PRINTS["whorl"], 1000)).ppi == 1000
+    assert triradius.classify(scaled(PRINTS["whorl"], 250)).ppi == pytest.approx(250, rel=0.2)
+    assert triradius.classify(PRINTS["whorl"], ppi=569).ppi == 569
+
+
+@pytest.mark.parametrize(
+    ("reason", "pixels"),
+    [
+        ("blank", np.full((512, 512), 255, np.uint8)),
+        ("blank", np.zeros((512, 512), np.uint8)),
+        ("blank", RNG.normal(235, 3, (512, 512)).astype(np.uint8)),
+        ("not_a_fingerprint", RNG.integers(256, size=(512, 512), dtype=np.uint8)),
+        ("not_a_fingerprint", page_of_text()),
+        ("not_a_fingerprint", waves(X + Y / 3)),
+        ("not_a_fingerprint", waves(np.hypot(X, Y))),
+        ("too_small", PRINTS["whorl"][220:290, 220:290]),
+        ("too_small", np.zeros((1, 1), np.uint8)),
+        ("several_fingers", np.hstack([PRINTS["whorl"], PRINTS["left_loop"]])),
+        ("pattern_out_of_view", PRINTS["right_loop"][:160]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_says_why_and_gives_no_class(reason, pixels):
+    row = triradius.classify(pixels)
+    assert (row.status, row.reason) == ("refused", reason)
+    assert (row.label, row.confidence, row.candidates, row.probabilities) == (None, None, (), None)
+
+
+def test_the_pose_follows_the_print():
+    upright, turned = triradius.load_model().look(
+        [read_print(pixels) for pixels in (PRINTS["left_loop"], np.rot90(PRINTS["left_loop"], -1))]
+    )
+    assert (turned.pose.x, turned.pose.y) == pytest.approx((511 - upright.pose.y, upright.pose.x), abs=20)
+    assert turned.pose.angle - upright.pose.angle == pytest.approx(np.pi / 2, abs=0.3)
+
+
+def test_a_batch_gives_the_rows_that_single_prints_do():
+    model = triradius.load_model()
+    sources = [*PRINTS.values(), b"junk", np.zeros((99, 99), np.uint8), *PRINTS.values()]
+    batch = model.classify_prints([read_print(source) for source in sources], model.decider())
+    assert batch == [model.classify(source) for source in sources]
+
+
+def test_one_path_is_not_taken_for_a_list_of_letters(examples):
+    assert [row.label for row in triradius.load_model().classify_many(str(examples / "whorl.png"))] == [
+        "whorl"
+    ]
+
+
+def test_a_misspelt_option_is_named():
+    with pytest.raises(triradius.UsageError, match="no option dpi"):
+        triradius.classify(PRINTS["arch"], dpi=500)
+
+
+def test_a_damaged_or_newer_model_gets_a_clear_message(tmp_path):
+    path = tmp_path / "model.onnx"
+    path.write_bytes(BUNDLED.read_bytes()[:50_000])
+    with pytest.raises(triradius.ModelError, match=r"model\.onnx is damaged"):
+        triradius.load_model(path)
+    graph = onnx.load(BUNDLED)
+    graph.metadata_props[0].value = json.dumps({"format_version": 99})
+    onnx.save(graph, path)
+    with pytest.raises(triradius.ModelError, match=r"version 99.*upgrade"):
+        triradius.load_model(path)
+
+
+def test_classifying_needs_no_extra_and_turns_telemetry_off(examples):
+    script = (
+        "import os, sys, triradius; triradius.classify(sys.argv[1]); "
+        "print({'torch', 'sklearn', 'scipy', 'onnx'} & set(sys.modules), os.environ['ORT_DISABLE_TELEMETRY'])"
+    )
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    output = subprocess.check_output([sys.executable, "-c", script, examples / "arch.png"], env=environment)
+    assert output.split() == [b"set()", b"1"]
+    assert BUNDLED.stat().st_size < 3_000_000
