@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from triradius.datasets import Sample, load_dataset
 from triradius.datasets.duplicates import near_duplicates, signature
 from triradius.datasets.folds import assign_folds
+from triradius.datasets.groups import count_people
 from triradius.errors import DataError
 from triradius.patterns import PATTERNS
 
@@ -139,3 +140,9 @@ def test_socofings_repeated_images(data):
     assert sorted(map(sorted, repeated)) == sorted(
         sorted(group) for group in people.values() if len(group) > 1
     )
+
+
+def test_a_person_in_two_datasets_is_counted_once():
+    rows = [("a", "017"), ("b", "17"), ("b", "18"), ("b", None)]
+    samples = [Sample(Path(f"{i}.png"), person=person, dataset=name) for i, (name, person) in enumerate(rows)]
+    assert count_people(samples) == 2

@@ -12,7 +12,7 @@ from triradius.reading import read_print
 
 
 def test_evaluation_says_that_the_model_was_trained_on_sd4(data):
-    assert triradius.evaluate(data / "sd4-as-released", jobs=1)["seen"]["images"] > 0
+    assert triradius.evaluate(data / "sd4-as-released", jobs=1)["seen"]["people"] == 39
 
 
 @pytest.mark.parametrize("name", ["fvc2004-db2", "fvc2004-db3"])

@@ -44,6 +44,12 @@ def find_groups(samples: Sequence[Sample], copies: Iterable[tuple[int, int]] = (
     return [root(place) for place in range(len(samples))]
 
 
+def count_people(samples: Sequence[Sample]) -> int:
+    """The people that the samples name. One who is in several datasets counts once."""
+    population = _populations(samples)
+    return len({(population[sample.dataset], plain_id(sample.person)) for sample in samples if sample.person})
+
+
 def plain_id(text: str) -> str:
     """An id without what a spreadsheet or a typist changes: 017, 17 and 17.0 are one, as are Ann and ann."""
     number = re.fullmatch(r"0*([0-9]+)(?:\.0+)?", text)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, Unpack
 
+from triradius.datasets.groups import count_people
 from triradius.datasets.samples import Sample
 from triradius.decision.conformal import DEFAULT_ERROR_RATE
 from triradius.decision.decider import Decider
@@ -64,6 +65,7 @@ def assess(
         ],
         "datasets": count_datasets(samples),
         "prints": len(samples),
+        "named_people": count_people(samples),
         "labelled": sum(bool(truth_of(sample, model.classes)) for sample in samples),
         "refused": dict(
             Counter(seen.look.refusal for seen in observations if seen.look.refusal).most_common()

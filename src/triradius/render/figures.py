@@ -51,7 +51,7 @@ def title_of(evaluation: Evaluation) -> str:
 
 def scope_of(evaluation: Evaluation) -> str:
     """What was scored, how many were refused, and by which rule."""
-    people = sum(dataset["people"] for dataset in evaluation["datasets"])
+    people = evaluation["named_people"]
     prints, labelled, refused = (
         evaluation["prints"],
         evaluation["labelled"],
