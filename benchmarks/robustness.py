@@ -128,7 +128,7 @@ def fingertips(folds, _):
 
 
 def repeats(_, model):
-    row("Set", "`classified`", "Refused", "Pairs that agree")
+    row("Set", "`classified`", "Refused", "Pairs that agree", "Arch, left, right, whorl")
     for name in ("minex", "crossmatch", "fvc2004-db2", "fvc2004-db3"):
         labels, status = defaultdict(list), []
         for sample, pixels in prints_of(f"repeats/{name}"):
@@ -137,12 +137,13 @@ def repeats(_, model):
             if answer.status == "classified":
                 labels[sample.finger_id].append(answer.label)
         pairs = [a == b for own in labels.values() for a, b in combinations(own, 2)]
-        status = np.array(status)
+        status, given = np.array(status), Counter(label for own in labels.values() for label in own)
         row(
             name,
             percent(status == "classified"),
             f"{np.mean(status == 'refused'):.1%}",
             f"{np.mean(pairs):.1%} of {len(pairs)}",
+            ", ".join(f"{given[label] / given.total():.0%}" for label in model.decider(classes=4).classes),
         )
 
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from triradius.ridges.orientation import ridge_field
 from triradius.ridges.resampling import resample
-from triradius.ridges.scale import TYPICAL_SPACING, find_scale
-from triradius.ridges.spacing import survey_ridges
+from triradius.ridges.scale import find_scale
+from triradius.ridges.spacing import TYPICAL_SPACING, ridge_spacing, ridged_share
 
 ANGLES = st.floats(0, np.pi)
 
@@ -28,7 +28,7 @@ def test_the_field_runs_along_the_ridges_at_any_resolution(angle, ppi):
 @given(st.integers(64, 192), st.floats(3.2, 24), st.floats(4, 20))
 def test_the_spacing_of_curved_ridges_is_found_whatever_was_expected(centre, period, expected):
     arcs = 128 + 80 * np.sin(np.hypot(*(np.mgrid[:256, :256] - centre)) * 2 * np.pi / period)
-    assert survey_ridges(arcs.astype(np.uint8), expected).spacing == pytest.approx(period, rel=0.06)
+    assert ridge_spacing(arcs.astype(np.uint8), expected) == pytest.approx(period, rel=0.06)
 
 
 @given(st.integers(150, 1500))
@@ -53,9 +53,13 @@ def test_ridges_overrule_a_tag_that_contradicts_them_but_never_the_caller(period
     assert find_scale(stripes(0.4, period), tag, given_).ppi == ppi
 
 
-def test_noise_has_no_ridges_and_blank_paper_no_direction():
-    assert (
-        survey_ridges(np.random.default_rng(0).integers(256, size=(512, 512), dtype=np.uint8), 9.6).support
-        < 1
-    )
+def test_ridges_count_only_where_they_are_and_at_a_finger_s_spacing():
+    noise = np.random.default_rng(0).integers(256, size=(512, 512), dtype=np.uint8)
+    page = np.hstack([stripes(0.4, TYPICAL_SPACING, 512), noise])
+    assert ridged_share(page, 200, -30, 500) > 0.9
+    assert ridged_share(page, 800, 256, 500) < 0.05
+    assert ridged_share(page, 200, 256, 250) < 0.05
+
+
+def test_blank_paper_has_no_direction():
     assert not ridge_field(np.full((64, 64), 200, np.uint8), 500).vectors.any()

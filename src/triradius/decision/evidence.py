@@ -1,5 +1,6 @@
 """Judging what a network saw while it looked for the pattern."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import log
 from typing import NamedTuple
@@ -8,9 +9,12 @@ from typing import NamedTuple
 _LEAST_AREA = 0.03
 #: A print without a pattern is too small, not misplaced, below this area.
 _USEFUL_AREA = 0.1
-#: Each halving of the patches of ridges, below the full number, costs a pattern about 1.4 of its log odds.
-_DOUBT, _FULL_SUPPORT, _LEAST_SUPPORT = 2.0, 4.0, 0.05
-_SURELY_A_PATTERN = 3.0
+#: Each halving of the share of ridges, below the full one, costs a pattern about 1.4 of its log odds.
+_DOUBT, _FULL_SHARE, _LEAST_SHARE = 2.0, 0.25, 0.003
+#: Below this share there are hardly any ridges.
+_FEW_RIDGES = 0.06
+#: Log odds at which a pattern is likely, and at which it is so sure that its ridges need no check.
+_LIKELY, _SURE = 3.0, 7.0
 #: A record with one of these positions holds one finger, whatever strays into its box.
 _SINGLE_FINGERS = range(1, 13)
 
@@ -36,18 +40,23 @@ class Limits:
     rival: float
     clarity: float
 
-    def refusal(self, evidence: Evidence, support: float, finger: int | None) -> str | None:
-        """The reason to refuse an image, given its `Scale.support` and the position that its record names."""
-        # A photograph's edges can flow as a pattern does, but they do not repeat as ridges do.
-        doubt = _DOUBT * log(min(1, (support + _LEAST_SUPPORT) / _FULL_SUPPORT))
+    def refusal(self, evidence: Evidence, ridges: Callable[[], float], finger: int | None) -> str | None:
+        """The reason to refuse an image, if there is one.
+
+        `ridges` measures the `ridged_share` at the best place; `finger` is the position that a record names.
+        """
         if evidence.area < _LEAST_AREA:
             return "not_a_fingerprint"
+        # A photograph's edges can flow as a pattern does, but they do not repeat as ridges do.
+        share = 1.0 if evidence.pattern > _SURE else ridges()
+        doubt = _DOUBT * log(min(1, (share + _LEAST_SHARE) / _FULL_SHARE))
+        no_pattern = evidence.pattern + doubt < self.pattern
         if evidence.rival + doubt > self.rival and finger not in _SINGLE_FINGERS:
             return "several_fingers"
-        if evidence.pattern + doubt < self.pattern and support < 1:
-            return "poor_quality" if evidence.pattern > _SURELY_A_PATTERN else "not_a_fingerprint"
+        if no_pattern and share < _FEW_RIDGES:
+            return "poor_quality" if evidence.pattern > _LIKELY else "not_a_fingerprint"
         if evidence.clarity < self.clarity:
             return "poor_quality"
-        if evidence.pattern + doubt < self.pattern:
+        if no_pattern:
             return "too_small" if evidence.area < _USEFUL_AREA else "pattern_out_of_view"
         return None

@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice
 from math import atan2
 from pathlib import Path
@@ -24,6 +24,9 @@ from triradius.model.manifest import METADATA_KEY, Manifest
 from triradius.model.network import Network
 from triradius.reading import read_prints
 from triradius.reading.prints import Print, Source, Unreadable
+from triradius.ridges.orientation import CELL
+from triradius.ridges.resampling import STANDARD_PPI
+from triradius.ridges.spacing import ridged_share
 
 BUNDLED = Path(__file__).with_name("bundled.onnx")
 
@@ -161,19 +164,17 @@ class Model:
         )
 
     def _judge(self, outputs: dict[str, np.ndarray], features: Features, image: Print) -> Look:
-        _, ppi, step, support = features
+        _, ppi, step = features
         if self.manifest.limits is None or step is None:
             return Look(outputs["logits"], ppi=ppi)
+        x, y, cos, sin = outputs["pose"].tolist()
+        pose = Pose((x + 0.5) * step - 0.5, (y + 0.5) * step - 0.5, atan2(sin, cos))
+        ridges = partial(ridged_share, image.pixels, pose.x, pose.y, STANDARD_PPI * step / CELL)
         if refusal := self.manifest.limits.refusal(
-            Evidence(*outputs["evidence"].tolist()), support, image.finger
+            Evidence(*outputs["evidence"].tolist()), ridges, image.finger
         ):
             return Look(refusal=refusal, ppi=ppi)
-        x, y, cos, sin = outputs["pose"].tolist()
-        return Look(
-            outputs["logits"],
-            ppi=ppi,
-            pose=Pose((x + 0.5) * step - 0.5, (y + 0.5) * step - 0.5, atan2(sin, cos)),
-        )
+        return Look(outputs["logits"], ppi=ppi, pose=pose)
 
     def _new_decider(self, classes: int | None, error_rate: float | None, fuzzy: FuzzyRule | None) -> Decider:
         if error_rate is None and fuzzy is None:

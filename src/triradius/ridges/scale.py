@@ -5,10 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from triradius.ridges.resampling import STANDARD_PPI
-from triradius.ridges.spacing import survey_ridges
-
-#: The median distance between an adult's ridges, in pixels at 500 ppi.
-TYPICAL_SPACING = 9.6
+from triradius.ridges.spacing import TYPICAL_SPACING, ridge_spacing
 
 #: How far, as a ratio, the ridges may stray from a tag before they overrule it.
 _TAG_TOLERANCE = 1.4
@@ -26,8 +23,6 @@ class Scale:
     ppi: float
     #: Image pixels from one ridge to the next; None where no ridges were found.
     spacing: float | None
-    #: How many patches of clean ridges were found.
-    support: float
 
     @property
     def ridge_ppi(self) -> float:
@@ -41,8 +36,8 @@ class Scale:
 
 def find_scale(pixels: np.ndarray, ppi: float | None = None, given: bool = False) -> Scale:
     """Decide an image's resolution. `ppi` is its tag, or the caller's word if `given`."""
-    spacing, support = survey_ridges(pixels, TYPICAL_SPACING * (ppi or STANDARD_PPI) / STANDARD_PPI)
-    return Scale(ppi if ppi and given else _likeliest_ppi(ppi, spacing), spacing, support)
+    spacing = ridge_spacing(pixels, TYPICAL_SPACING * (ppi or STANDARD_PPI) / STANDARD_PPI)
+    return Scale(ppi if ppi and given else _likeliest_ppi(ppi, spacing), spacing)
 
 
 def _likeliest_ppi(tag: float | None, spacing: float | None) -> float:

@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triradius.ridges.resampling import halve
+from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, halve, resample
+
+#: The median distance between an adult's ridges, in pixels at 500 ppi.
+TYPICAL_SPACING = 9.6
 
 _PATCH = 32
 #: The periods, in pixels, that a patch measures well. Each halving of the image reaches twice as far.
@@ -24,15 +27,8 @@ _CONVINCING = 0.09
 #: Power below that of a wave of about one grey level is noise.
 _NOISE_POWER = 600.0
 _PATCHES_AT_ONCE = 512
-
-
-class Survey(NamedTuple):
-    """What the patches of an image say about its ridges."""
-
-    #: The typical distance between ridges in pixels, from 2.6 to 32; None where nothing repeats.
-    spacing: float | None
-    #: How many patches of clean ridges that rests on: about ten for a print, under one for a photograph.
-    support: float
+#: The side, in inches, of the square that holds a pattern.
+_SURROUNDINGS = 0.58
 
 
 class _Patch(NamedTuple):
@@ -44,12 +40,10 @@ class _Patch(NamedTuple):
 
 
 def ridge_spacing(pixels: np.ndarray, expected: float) -> float | None:
-    """The spacing alone, of `survey_ridges`."""
-    return survey_ridges(pixels, expected).spacing
+    """The typical distance between ridges in pixels, from 2.6 to 32; None where nothing repeats.
 
-
-def survey_ridges(pixels: np.ndarray, expected: float) -> Survey:
-    """Look for ridges at any spacing. Clear ones of about the `expected` spacing end the search early."""
+    Clear ridges of about the `expected` spacing end the search early.
+    """
     first = min(max(round(log2(expected / 4.6)), 0), _HALVINGS)
     patches = _measure(pixels, first)
     agreeing = sum(patch.weight for patch in patches if 0.65 < patch.period / expected < 1.45)
@@ -57,13 +51,28 @@ def survey_ridges(pixels: np.ndarray, expected: float) -> Survey:
         for level in sorted({*range(_HALVINGS + 1)} - {first}):
             patches += _measure(pixels, level)
     if not patches:
-        return Survey(None, 0.0)
+        return None
     patches.sort()
     running = list(accumulate(patch.weight for patch in patches))
-    median = patches[bisect(running, running[-1] / 2)].period
-    near = [patch for patch in patches if 0.65 < patch.period / median < 1.55]
-    spacing = sum(patch.period * patch.weight for patch in near) / sum(patch.weight for patch in near)
-    return Survey(spacing, sum(patch.purity for patch in near))
+    near = _near(patches, patches[bisect(running, running[-1] / 2)].period)
+    return sum(patch.period * patch.weight for patch in near) / sum(patch.weight for patch in near)
+
+
+def ridged_share(pixels: np.ndarray, x: float, y: float, ppi: float) -> float:
+    """How much of the skin around (x, y) shows clean ridges of the spacing that is typical at `ppi`.
+
+    About 0.6 for a print, and under 0.05 for most photographs.
+    """
+    side = round(_SURROUNDINGS * ppi)
+    top, left = (
+        max(0, min(round(at - side / 2), end - side)) for at, end in zip((y, x), pixels.shape, strict=True)
+    )
+    patches = _measure(resample(pixels[top : top + side, left : left + side], ppi, WORKING_PPI), 0)
+    return sum(patch.weight for patch in _near(patches, TYPICAL_SPACING * WORKING_PPI / STANDARD_PPI))
+
+
+def _near(patches: list[_Patch], period: float) -> list[_Patch]:
+    return [patch for patch in patches if 0.65 < patch.period / period < 1.55]
 
 
 def _measure(pixels: np.ndarray, level: int) -> list[_Patch]:

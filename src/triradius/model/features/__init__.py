@@ -24,8 +24,6 @@ class Features(NamedTuple):
     ppi: float | None
     #: Image pixels to a cell, where the array is a grid over the whole image.
     step: float | None = None
-    #: `Scale.support`, where the network's evidence is judged together with it.
-    support: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)

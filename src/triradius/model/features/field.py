@@ -16,7 +16,7 @@ def extract(image: Print) -> Features:
     """(2, rows, columns), at the size that the image gives."""
     scale = screen(image)
     field = ridge_field(image.pixels, scale.ridge_ppi)
-    return Features(padded(field.vectors), scale.ppi, field.step, scale.support)
+    return Features(padded(field.vectors), scale.ppi, field.step)
 
 
 def padded(vectors: np.ndarray) -> np.ndarray:

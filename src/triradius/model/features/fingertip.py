@@ -14,8 +14,7 @@ from triradius.decision.refusals import Refusal
 from triradius.reading.prints import Print
 from triradius.ridges.orientation import ridge_field
 from triradius.ridges.resampling import STANDARD_PPI
-from triradius.ridges.scale import TYPICAL_SPACING
-from triradius.ridges.spacing import ridge_spacing
+from triradius.ridges.spacing import TYPICAL_SPACING, ridge_spacing
 
 #: The lowest and highest value that a model takes of each of `Fingertip.geometry`.
 Accepts = Mapping[str, Sequence[float]]
