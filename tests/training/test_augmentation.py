@@ -1,10 +1,18 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from triradius.ridges.orientation import ridge_field
 from triradius.synthesis import synthesize
-from triradius.training.augmentation import as_turns, mirror_fields, sample_view, square_view
+from triradius.training.augmentation import (
+    as_turns,
+    carry_directions,
+    mirror_fields,
+    sample_view,
+    square_view,
+)
 
 PIXELS = synthesize("left_loop", np.random.default_rng(0)).pixels
 
@@ -24,3 +32,18 @@ def test_a_mirrored_field_is_the_field_of_the_mirror_image():
     assert (
         mirror_fields(field_of(PIXELS), torch.tensor([True])) - field_of(PIXELS[:, ::-1])
     ).abs().mean() < 0.01
+
+
+@given(st.floats(-0.6, 0.6), st.floats(0.6, 1.6))
+def test_circles_seen_through_a_shear_run_along_the_ellipses_that_they_become(shear, stretch):
+    view = square_view(torch.linspace(3, 9, 7))
+    matrix = torch.tensor([[stretch, shear], [0.0, 1.0]])
+    distorted = (view @ matrix.T)[None]
+
+    def along(normals):
+        doubled = -torch.view_as_complex(normals.contiguous()).sgn().square()
+        return 0.7 * torch.stack([doubled.real, doubled.imag], 1)
+
+    assert torch.allclose(
+        carry_directions(along(distorted), view, distorted), along(distorted @ matrix), atol=1e-4
+    )

@@ -59,6 +59,27 @@ def distort(view: Tensor, count: int, scale: float, warp: float) -> Tensor:
     return view * stretch + warp * smooth_noise(count, 2, 5, len(view)).permute(0, 2, 3, 1)
 
 
+def pinch(views: Tensor, centres: Tensor, reach: Tensor, strength: Tensor) -> Tensor:
+    """Views, one for each print, that show what lies within about `reach` of `centres` (prints, 2) smaller:
+    by a factor of exp(`strength`) at the centre."""
+    offsets = views - centres[:, None, None]
+    nearness = (-offsets.square().sum(-1) / (2 * reach[:, None, None] ** 2)).exp()
+    return centres[:, None, None] + offsets * (nearness * strength[:, None, None]).exp()[..., None]
+
+
+def carry_directions(seen: Tensor, view: Tensor, distorted: Tensor) -> Tensor:
+    """Fields that were `seen` through `distorted` copies of `view`, with each direction turned as the
+    distortion turns the ridges. The fields are then those of real, distorted skin."""
+    points = torch.view_as_complex(distorted.contiguous())
+    down, across = torch.gradient(points, spacing=(view[:, 0, 1], view[0, :, 0]), dim=(1, 2))
+    # The inverse Jacobian takes a direction d to a·d − b·conj(d). Fields hold d², so that is squared.
+    a, b = (across - 1j * down).conj(), across + 1j * down
+    doubled, length = torch.complex(seen[:, 0], seen[:, 1]), seen.square().sum(1).sqrt()
+    carried = a * a * doubled - 2 * a * b * length + b * b * doubled.conj()
+    vectors = torch.stack([carried.real, carried.imag], 1)
+    return vectors * (length * (vectors.square().sum(1) + 1e-12).rsqrt())[:, None]
+
+
 def mirror_fields(fields: Tensor, which: Tensor) -> Tensor:
     """The fields, with those marked in `which` flipped left to right."""
     flipped = fields.flip(3) * fields.new_tensor([1, -1])[:, None, None]

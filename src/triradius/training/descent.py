@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from triradius.errors import UsageError
+from triradius.training.muon import Muon
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -21,26 +22,36 @@ def descend(
     learning_rate: float,
     weight_decay: float = 0.0,
     anneal: bool = True,
+    muon_rate: float | None = None,
 ) -> Iterator[float]:
     """Minimise `loss_of(indices)` over `count` examples with AdamW.
 
+    With a `muon_rate`, `Muon` trains the convolutions between the first layer and the output.
     Yields each epoch's mean loss, with the network in evaluation mode.
     """
     batches = ceil(count / batch_size)
     steps, rise = epochs * batches, ceil(0.15 * epochs * batches)
-    optimiser = torch.optim.AdamW(network.parameters(), learning_rate, weight_decay=weight_decay, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / rise, (steps - step) / (steps - rise + 1)) if anneal else 1
-    )
+    inner = [own for own in network.parameters() if muon_rate and own.ndim == 4 and own.shape[2] > 1][1:]
+    others = [own for own in network.parameters() if all(own is not taken for taken in inner)]
+    optimisers: list[torch.optim.Optimizer] = [
+        torch.optim.AdamW(others, learning_rate, weight_decay=weight_decay, fused=True),
+        *([Muon(inner, muon_rate, weight_decay)] if muon_rate else []),
+    ]
+
+    def pace(step: int) -> float:
+        return min((step + 1) / rise, (steps - step) / (steps - rise + 1)) if anneal else 1
+
+    schedules = [torch.optim.lr_scheduler.LambdaLR(optimiser, pace) for optimiser in optimisers]
     for _ in range(epochs):
         network.train()
         total = 0.0
         for indices in torch.randperm(count).tensor_split(batches):
             loss = loss_of(indices)
-            optimiser.zero_grad()
+            network.zero_grad()
             loss.backward()
-            optimiser.step()
-            schedule.step()
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                optimiser.step()
+                schedule.step()
             total += loss.item()
         network.eval()
         yield total / batches

@@ -4,12 +4,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from triradius.patterns import ARCH, PATTERNS, TENTED_ARCH, mirror
+from triradius.patterns import ARCH, LEFT_LOOP, PATTERNS, RIGHT_LOOP, TENTED_ARCH, WHORL, mirror
 from triradius.training.augmentation import (
     as_turns,
+    carry_directions,
     chance,
     distort,
     mirror_fields,
+    pinch,
     sample_view,
     uniform,
     wear,
@@ -22,6 +24,8 @@ from triradius.training.descent import outputs_of, quickly
 _MIRRORED = [PATTERNS.index(mirror(name)) for name in PATTERNS]
 _ARCHES = [PATTERNS.index(ARCH), PATTERNS.index(TENTED_ARCH)]
 _SMOOTHING = 0.01
+#: The log of the most that a pattern of each class may shrink and keep its class.
+_SHRINKING = [{LEFT_LOOP: 0.25, RIGHT_LOOP: 0.25, WHORL: 0.5}.get(name, 0.0) for name in PATTERNS]
 
 
 class Lessons:
@@ -45,14 +49,16 @@ class Lessons:
         targets = self._prints.targets[places]
         astray = chance(count, 0.04)
         angles = torch.where(astray, uniform(count, -torch.pi, torch.pi), torch.randn(count) * 0.15)
-        centres = self._centres[places] + torch.randn(count, 2) * torch.where(astray, 3.0, 1.1)[:, None]
-        view = distort(self._view, count, scale=0.11, warp=1.2)
+        miss = torch.where(astray, 3.0, torch.where(chance(count, 0.08), 5.0, 1.1))
+        centres = self._centres[places] + torch.randn(count, 2) * miss[:, None]
+        view = _shrink_patterns(distort(self._view, count, scale=0.09, warp=0.8), targets)
         seen = sample_view(
-            self._prints.fields(places, 0.4), view, centres, as_turns(self._angles[places] + angles)
+            self._prints.fields(places, 0.35), view, centres, as_turns(self._angles[places] + angles)
         )
+        seen = carry_directions(seen, self._view, view)
 
         # Partial prints come from live scans, where arches are far rarer than in a balanced training set.
-        cut = torch.rand(count) < 0.35 - 0.2 * targets[:, _ARCHES].sum(1)
+        cut = torch.rand(count) < 0.35 - 0.25 * targets[:, _ARCHES].sum(1)
         seen = cut_to(wear(seen, 0.5), Outlines(cut, torch.full((count,), 6.0)).depth(view))
         flip = chance(count, 0.5)
         targets = torch.where(flip[:, None], targets[:, _MIRRORED], targets)
@@ -60,6 +66,14 @@ class Lessons:
         # Half of the loss asks for both of a print's labels, and half is content with either.
         either = logits.logsumexp(1) - logits.masked_fill(targets == 0, -torch.inf).logsumexp(1)
         return (functional.cross_entropy(logits, targets, label_smoothing=_SMOOTHING) + either.mean()) / 2
+
+
+def _shrink_patterns(views: Tensor, targets: Tensor) -> Tensor:
+    """Make some whorls and clear loops smaller: small ones are rare, and are taken for tented arches."""
+    count = len(views)
+    most = targets @ torch.tensor(_SHRINKING) * (targets[:, _ARCHES].sum(1) == 0)
+    centres = torch.randn(count, 2) * 2 + torch.tensor([0, 5])
+    return pinch(views, centres, uniform(count, 6, 14), most * torch.rand(count) * chance(count, 0.5))
 
 
 def _source_priors(prints: Collection) -> Tensor:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import ClassVar
 
 import numpy as np
@@ -22,11 +23,12 @@ from triradius.training.descent import DEVICE, check_positive, descend
 from triradius.training.recipe import Example, Fitted, Progress, Recipe
 
 _BATCH = 64
+_LOCATOR_SHARE = 0.7
 #: An epoch draws at least this many prints, so that a small dataset gets enough steps too.
 _LEAST_EPOCH = 640
 #: Synthetic prints and non-prints to make for each epoch, up to a limit.
 _SYNTHETIC_AN_EPOCH, _MOST_SYNTHETIC = 5, 250
-_NON_PRINTS_AN_EPOCH, _MOST_NON_PRINTS = 10, 600
+_NON_PRINTS_AN_EPOCH, _MOST_NON_PRINTS = 10, 1000
 #: The weight of a synthetic print; real prints weigh 1 on average.
 _SYNTHETIC_WEIGHT = 0.5
 
@@ -38,13 +40,14 @@ class DefaultRecipe(Recipe[Study]):
     name: ClassVar[str] = "default"
     classes: ClassVar[tuple[str, ...]] = PATTERNS
 
-    #: Passes over the data, for each of the two networks.
-    epochs: int = 80
+    #: The classifier's passes over the data. The locator makes `_LOCATOR_SHARE` as many.
+    epochs: int = 120
     learning_rate: float = 6e-3
+    muon_rate: float = 0.02
     weight_decay: float = 0.05
 
     def __post_init__(self) -> None:
-        check_positive(self, "epochs", "learning_rate", "weight_decay")
+        check_positive(self, "epochs", "learning_rate", "muon_rate", "weight_decay")
 
     @property
     def features(self) -> FeatureSpec:
@@ -80,6 +83,7 @@ class DefaultRecipe(Recipe[Study]):
                 batch_size=_BATCH,
                 learning_rate=self.learning_rate,
                 weight_decay=self.weight_decay,
+                muon_rate=self.muon_rate,
             ):
                 losses.append(loss)
                 progress(name, len(losses), epochs)
@@ -89,7 +93,7 @@ class DefaultRecipe(Recipe[Study]):
             "locator",
             locator,
             lambda n: locating_loss(locator, prints, non_prints, n),
-            self.epochs,
+            ceil(self.epochs * _LOCATOR_SHARE),
         )
         lessons = Lessons(prints, locator)
         teach("classifier", classifier, lambda n: lessons.loss(classifier, n), self.epochs)
