@@ -7,6 +7,7 @@ from itertools import accumulate
 from math import log2
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, halve, resample
@@ -28,7 +29,7 @@ _CONVINCING = 0.09
 _NOISE_POWER = 600.0
 _PATCHES_AT_ONCE = 512
 #: The side, in inches, of the square that holds a pattern.
-_SURROUNDINGS = 0.58
+_SURROUNDINGS = 0.8
 
 
 class _Patch(NamedTuple):
@@ -67,7 +68,9 @@ def ridged_share(pixels: np.ndarray, x: float, y: float, ppi: float) -> float:
     top, left = (
         max(0, min(round(at - side / 2), end - side)) for at, end in zip((y, x), pixels.shape, strict=True)
     )
-    patches = _measure(resample(pixels[top : top + side, left : left + side], ppi, WORKING_PPI), 0)
+    square = resample(pixels[top : top + side, left : left + side], ppi, WORKING_PPI)
+    # The blur takes out grain and dithering, which would drown faint ridges.
+    patches = _measure(cv2.GaussianBlur(square, (0, 0), 0.7), 0)
     return sum(patch.weight for patch in _near(patches, TYPICAL_SPACING * WORKING_PPI / STANDARD_PPI))
 
 
