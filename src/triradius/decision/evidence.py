@@ -9,8 +9,8 @@ from typing import NamedTuple
 _LEAST_AREA = 0.03
 #: A print without a pattern is too small, not misplaced, below this area.
 _USEFUL_AREA = 0.1
-#: Each halving of the share of ridges, below the full one, costs a pattern nearly 3 of its log odds.
-_DOUBT, _FULL_SHARE, _LEAST_SHARE = 4.0, 0.18, 0.003
+#: Each halving of the share of ridges, below the full one, costs a pattern about 2 of its log odds.
+_DOUBT, _FULL_SHARE, _LEAST_SHARE = 3.0, 0.25, 0.003
 #: Below this share there are hardly any ridges.
 _FEW_RIDGES = 0.05
 #: Log odds at which a pattern is likely, and at which it is so sure that its ridges need no check.
