@@ -7,7 +7,8 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -55,9 +56,12 @@ def cores(bench: Bench) -> None:
 def single(bench: Bench) -> None:
     """One print: an array through the API, and a file through the command from cold."""
     files = bench.galleries.originals("png-512")
+    arrays = [np.asarray(Image.open(path)) for path in files]
     with on_cores(1):
-        array = per_item(bench.model.classify, [np.asarray(Image.open(path)) for path in files], 1)
-        bare = bench.decoding("png-512", 1)
+        turns = [
+            (per_item(bench.model.classify, arrays, 0.2), bench.decoding("png-512", 0.2)) for _ in range(15)
+        ]
+    array, bare = np.median(turns, 0)
     importing = [sys.executable, "-c", "import numpy, cv2, PIL.Image, onnxruntime"]
     pairs = [(timed(run, bench.classify(files[0])), timed(run, importing)) for _ in range(7)]
     cold, imports = map(statistics.median, zip(*pairs, strict=True))
@@ -75,14 +79,36 @@ def single(bench: Bench) -> None:
 
 
 def dask(bench: Bench) -> None:
-    """A scheduler, two workers and the client on two cores, against a local run on the same two."""
+    """A scheduler, two workers and the client on two cores, against a local run on the same two.
+
+    A shared machine's speed drifts, so the two take turns, and the median of three rounds is given.
+    """
+
+    def row(kind: str, count: int) -> list[str]:
+        rounds = []
+        for _ in range(3):
+            here = bench.stream(kind, count, "--jobs=2")
+            with _cluster(bench) as address:
+                there = bench.stream(kind, count, "--scheduler", address)
+            rounds.append([1 / here.steady, here.steady / there.steady, here.whole / there.whole])
+        rate, share, whole = np.median(rounds, 0)
+        return [f"{kind} × {count:,}", f"{rate:,.0f}", f"{share:.0%}", f"{whole:.0%}"]
+
+    with on_cores(2):
+        table(
+            ["Files", "Local, files a second", "Dask's share of that rate", "With start-up"],
+            (row(kind, bench.scaled(count)) for kind, count in [("png-512", 8000), ("wsq-512", 1200)]),
+        )
+
+
+@contextmanager
+def _cluster(bench: Bench) -> Iterator[str]:
     import distributed
 
     card = bench.scratch / "scheduler.json"
-    work = [("png-512", bench.scaled(6000)), ("wsq-512", bench.scaled(600))]
-    with on_cores(2), ExitStack() as stack:
-        local = [bench.stream(kind, count, "--jobs=2") for kind, count in work]
-        worker = ["worker", "--nthreads=1", "--no-nanny", "--local-directory", bench.scratch]
+    card.unlink(missing_ok=True)
+    worker = ["worker", "--nthreads=1", "--no-nanny", "--local-directory", bench.scratch]
+    with ExitStack() as stack:
         for role in ["scheduler", "--port=0"], worker, worker:
             stack.enter_context(
                 running(sys.executable, "-m", "dask", *role, *_LOOPBACK, "--scheduler-file", card)
@@ -90,20 +116,7 @@ def dask(bench: Bench) -> None:
         with distributed.Client(scheduler_file=str(card)) as client:
             client.wait_for_workers(2, timeout=60)
             address = client.scheduler.address
-        remote = [bench.stream(kind, count, "--scheduler", address) for kind, count in work]
-    table(
-        ["Files", "Local, files a second", "Dask", "Share of the local rate", "With start-up"],
-        (
-            [
-                f"{kind} × {count:,}",
-                f"{1 / here.steady:,.0f}",
-                f"{1 / there.steady:,.0f}",
-                f"{here.steady / there.steady:.0%}",
-                f"{here.whole / there.whole:.0%}",
-            ]
-            for (kind, count), here, there in zip(work, local, remote, strict=True)
-        ),
-    )
+        yield address
 
 
 def memory(bench: Bench) -> None:
