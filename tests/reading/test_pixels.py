@@ -96,3 +96,12 @@ def test_what_is_not_an_image():
         assert read_print(array).reason == "not_an_image"
     with pytest.raises(UsageError, match="not NoneType"):
         read_print(None)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "BMP"])
+def test_dithering_becomes_grey_again_and_thresholded_ridges_stay_sharp(kind, tmp_path):
+    grey = (150 + 50 * np.sin(np.hypot(*np.mgrid[:200, :200]) * 2 * np.pi / 9.6)).astype(np.uint8)
+    Image.fromarray(grey).convert("1").save(tmp_path / "dots", kind)
+    Image.fromarray(grey > 150).save(tmp_path / "ridges", kind)
+    assert np.abs(read_print(tmp_path / "dots").pixels - grey.astype(int)).mean() < 15
+    assert np.array_equal(read_print(tmp_path / "ridges").pixels, 255 * (grey > 150))

@@ -74,7 +74,7 @@ def picture(image: Image.Image) -> Picture:
     if turn in _UPRIGHT:
         image = image.transpose(_UPRIGHT[turn])
         resolution = resolution[::-1] if resolution and turn >= 5 else resolution
-    if image.mode == "F" or image.mode.startswith("I"):
+    if image.mode in ("1", "F") or image.mode.startswith("I"):
         return Picture(to_grey(np.asarray(image)), resolution)
     if image.has_transparency_data:
         image = image.convert("RGBA")

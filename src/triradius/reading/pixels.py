@@ -9,6 +9,8 @@ from triradius.reading.faults import Fault, check_size
 _FLAT = 8
 #: Deep data that would keep fewer grey levels than this is stretched instead.
 _FEW_LEVELS = 32
+#: Changes of colour along the rows, for each pixel of the rarer colour. Ridges give under 1; dots, up to 2.
+_DITHERED = 1.15
 
 
 def to_grey(array: np.ndarray) -> np.ndarray:
@@ -48,7 +50,8 @@ def _to_bytes(array: np.ndarray) -> np.ndarray:
     if array.dtype == np.uint8:
         return np.ascontiguousarray(array)
     if array.dtype == bool:
-        return np.where(array, np.uint8(255), np.uint8(0))
+        bits = np.where(array, np.uint8(255), np.uint8(0))
+        return cv2.GaussianBlur(bits, (0, 0), 1) if _is_dithered(array) else bits
     with np.errstate(over="ignore"):
         values = np.array(array, dtype=np.float32, order="C")
     known = np.isfinite(values)
@@ -67,3 +70,9 @@ def _to_bytes(array: np.ndarray) -> np.ndarray:
     values *= 255 / ((white - black) or 1)
     values -= black * 255 / ((white - black) or 1)
     return np.rint(values, out=values).astype(np.uint8)
+
+
+def _is_dithered(bits: np.ndarray) -> bool:
+    """Whether a black and white image shows its greys as scattered dots."""
+    white = np.count_nonzero(bits)
+    return bool(np.count_nonzero(bits[:, 1:] != bits[:, :-1]) > _DITHERED * min(white, bits.size - white))
