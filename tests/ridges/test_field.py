@@ -63,3 +63,9 @@ def test_ridges_count_only_where_they_are_and_at_a_finger_s_spacing():
 
 def test_blank_paper_has_no_direction():
     assert not ridge_field(np.full((64, 64), 200, np.uint8), 500).vectors.any()
+
+
+def test_a_coarse_wave_beside_a_print_on_a_page_is_not_taken_for_its_ridges():
+    page = np.full((1600, 1400), 245, np.uint8)
+    page[100:400, 100:400], page[900:1400, 700:1200] = stripes(0.4, 9, 300), stripes(1.2, 31, 500)
+    assert ridge_spacing(page, TYPICAL_SPACING) == pytest.approx(9, rel=0.1)

@@ -19,6 +19,8 @@ _PATCH = 32
 #: The periods, in pixels, that a patch measures well. Each halving of the image reaches twice as far.
 _SHORTEST, _LONGEST = 2.6, 8.0
 _HALVINGS = 2
+#: A longer period is no ridge at any resolution that we take, but the edge of a print on a page can show one.
+_COARSEST = 28.0
 #: The share of a patch's power that its peak must hold for the patch to count as ridges.
 _PEAKED = 0.2
 #: Patches cleaner than this weigh the same, or the fine, clean ridges of the fingertip would decide.
@@ -41,7 +43,7 @@ class _Patch(NamedTuple):
 
 
 def ridge_spacing(pixels: np.ndarray, expected: float) -> float | None:
-    """The typical distance between ridges in pixels, from 2.6 to 32; None where nothing repeats.
+    """The typical distance between ridges in pixels, from 2.6 to 28; None where nothing repeats.
 
     Clear ridges of about the `expected` spacing end the search early.
     """
@@ -92,7 +94,7 @@ def _measure(pixels: np.ndarray, level: int) -> list[_Patch]:
         for start in range(0, len(rows), at_once)
         for frequency, share in _peaks(pixels[rows[start : start + at_once]].take(columns, 1))
         if (purity := (min(share, _CLEAN) - _PEAKED) / (_CLEAN - _PEAKED)) > 0
-        and 1 / _LONGEST <= frequency <= 1 / _SHORTEST
+        and max(1 / _LONGEST, 2**level / _COARSEST) <= frequency <= 1 / _SHORTEST
     ]
 
 
