@@ -79,6 +79,7 @@ def test_the_row_says_which_resolution_was_used():
         ("not_a_fingerprint", waves(X + Y / 3)),
         ("not_a_fingerprint", waves(np.hypot(X, Y))),
         ("too_small", PRINTS["whorl"][220:290, 220:290]),
+        ("too_small", PRINTS["left_loop"][192:320, 192:320]),
         ("too_small", np.zeros((1, 1), np.uint8)),
         ("several_fingers", np.hstack([PRINTS["whorl"], PRINTS["left_loop"]])),
         ("pattern_out_of_view", PRINTS["right_loop"][:160]),

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 #: With less print than this, in square inches, an image holds no fingerprint.
 _LEAST_AREA = 0.03
-#: A print without a pattern is too small, not misplaced, below this area.
-_USEFUL_AREA = 0.1
+#: Less than this can show a core, but not enough around it to tell one class from another.
+_USEFUL_AREA = 0.09
 #: Each halving of the share of ridges, below the full one, costs a pattern about 2 of its log odds.
 _DOUBT, _FULL_SHARE, _LEAST_SHARE = 3.0, 0.25, 0.003
 #: Below this share there are hardly any ridges.
@@ -57,6 +57,6 @@ class Limits:
             return "poor_quality" if evidence.pattern > _LIKELY else "not_a_fingerprint"
         if evidence.clarity < self.clarity:
             return "poor_quality"
-        if no_pattern:
-            return "too_small" if evidence.area < _USEFUL_AREA else "pattern_out_of_view"
-        return None
+        if evidence.area < _USEFUL_AREA:
+            return "too_small"
+        return "pattern_out_of_view" if no_pattern else None
