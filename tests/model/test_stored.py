@@ -1,4 +1,4 @@
-"""Model files of format 1 must keep their meaning. Never regenerate `stored/`: add to it."""
+"""Model files of format 1 must keep their meaning. Never regenerate a released value in `stored/`."""
 
 import json
 from pathlib import Path

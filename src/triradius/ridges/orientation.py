@@ -12,6 +12,8 @@ CELL = 8
 #: Contrast, in grey levels, and gradient energy below which a direction fades to nothing.
 _FAINTEST = 0.7
 _WEAKEST = 0.15
+#: Contrast is held in quarters of a grey level, and a Scharr filter gives 32 times the gradient.
+_GAIN = 4 / 32
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,13 +42,12 @@ def cell_size(ppi: float) -> float:
 def ridge_field(pixels: np.ndarray, ppi: float) -> RidgeField:
     """The orientation field of an 8-bit grey image. Ink may be dark or light, and strong or faint."""
     image = resample(pixels, ppi, WORKING_PPI)
-    band: np.ndarray = cv2.subtract(image, cv2.blur(image, (5, 5)), dtype=cv2.CV_32F)
+    band = cv2.subtract(image, cv2.blur(image, (5, 5)), dtype=cv2.CV_32F)
     # Evening the contrast lets faint ridges count as much as the creases and card lines that cross them.
-    contrast = cv2.blur(cv2.convertScaleAbs(band, alpha=4), (7, 7))
-    spare = contrast + np.float32(_FAINTEST * 4)
-    band /= spare
+    contrast = cv2.blur(halve(cv2.convertScaleAbs(band, alpha=4)), (3, 3))
+    weight = np.square(_GAIN / (contrast + np.float32(_FAINTEST * 4)))
+    gx, gy = cv2.Scharr(band, -1, 1, 0), cv2.Scharr(band, -1, 0, 1)
     # Arrays are used again as soon as they are free: this keeps the work within the processor's cache.
-    gx, gy = cv2.Scharr(band, -1, 1, 0, spare, scale=4 / 32), cv2.Scharr(band, -1, 0, 1, scale=4 / 32)
     products = np.multiply(gx, gy, band), np.square(gx, gx), np.square(gy, gy)
-    xy, xx, yy = (halve(halve(product)) for product in products)
+    xy, xx, yy = (halve(halve(product) * weight) for product in products)
     return RidgeField(np.array([yy - xx, -2 * xy]) / (xx + yy + _WEAKEST), cell_size(ppi))

@@ -16,7 +16,7 @@ def resample(pixels: np.ndarray, ppi: float, target_ppi: float) -> np.ndarray:
     if ppi < target_ppi:
         return cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
     # OpenCV averages areas quickly only when it halves; a blur and interpolation do the rest.
-    while (ratio := pixels.shape[1] / size[0]) > 2.8 or pixels.shape == (2 * size[1], 2 * size[0]):
+    while (ratio := pixels.shape[1] / size[0]) > 1.85:
         pixels = halve(pixels)
     if pixels.shape == size[::-1]:
         return pixels
