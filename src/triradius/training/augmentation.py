@@ -8,6 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+#: Takes (cos, sin) to the matrix that turns a row vector by that angle, and a column vector back.
+_TURNING = torch.tensor([[1.0, 0, 0, 1], [0, 1, -1, 0]])
+_ACROSS, _DOWN = 2 * torch.eye(2)
+
 
 def uniform(count: int, low: float, high: float) -> Tensor:
     return torch.rand(count) * (high - low) + low
@@ -33,12 +37,15 @@ def sample_view(fields: Tensor, view: Tensor, centres: Tensor, turns: Tensor) ->
     `turns` holds (cos, sin) of the view's angle. `view` is one for all prints, or one for each.
     The vectors come back in the view's own axes, and are zero beyond the field.
     """
-    cos, sin = turns[:, 0, None, None], turns[:, 1, None, None]
-    x, y = turn(view[..., 0], view[..., 1], cos, sin)
-    x = (2 * x + (2 * centres[:, 0, None, None] + 1)) / fields.shape[3] - 1
-    y = (2 * y + (2 * centres[:, 1, None, None] + 1)) / fields.shape[2] - 1
-    seen = functional.grid_sample(fields, torch.stack([x, y], -1), align_corners=False)
-    return torch.stack(turn(seen[:, 0], seen[:, 1], cos * cos - sin * sin, -2 * cos * sin), 1)
+    # Matrix products keep the exported graph short, and each of its nodes costs time on every print.
+    turning = (turns @ _TURNING).view(-1, 2, 2)
+    # `grid_sample` counts from -1 to 1 across the field.
+    cell = _ACROSS / fields.shape[3] + _DOWN / fields.shape[2]
+    placing = torch.cat([turning * cell, ((centres + 0.5) * cell - 1)[:, None]], 1)
+    points = torch.cat([view, torch.ones_like(view[..., :1])], -1).flatten(-3, -2) @ placing
+    rows, columns = (int(length) for length in view.shape[-3:-1])
+    seen = functional.grid_sample(fields, points[:, None], align_corners=False)
+    return (turning @ turning @ seen.view(-1, 2, rows * columns)).view(-1, 2, rows, columns)
 
 
 def as_turns(angles: Tensor) -> Tensor:
