@@ -72,7 +72,8 @@ def train(
 ) -> Training:
     """Cross-validate, and calibrate a model of all the data on the out-of-fold logits."""
     name = name or recipe.name
-    fits = _fits(recipe, corpus, [*corpus.folds, None], jobs, progress, notify)
+    # The longest fit goes first, so that no core waits for it at the end.
+    fits = _fits(recipe, corpus, [None, *corpus.folds], jobs, progress, notify)
     validation = _validate(recipe, corpus, name, fits, jobs, progress)
     evaluation = validation.evaluate()
     manifest = _manifest(recipe, corpus, name, None, fits[None])
