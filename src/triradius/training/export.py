@@ -6,6 +6,7 @@ import warnings
 import torch
 
 from triradius.model.network import INPUT
+from triradius.training.quantising import quantised
 from triradius.training.recipe import Fitted
 
 # The newest opset does not load in every ONNX Runtime that we support.
@@ -28,4 +29,4 @@ def export_network(fitted: Fitted) -> bytes:
             opset_version=_OPSET,
             dynamo=False,
         )
-    return buffer.getvalue()
+    return buffer.getvalue() if fitted.typical is None else quantised(buffer.getvalue(), fitted.typical)

@@ -43,6 +43,8 @@ class Fitted:
     free_axes: tuple[int, ...] = ()
     #: Replaces the recipe's features, where training sets their parameters.
     features: FeatureSpec | None = None
+    #: A varied batch of features. If given, convolutions are stored as integers that span what it excites.
+    typical: np.ndarray | None = None
     #: Learning curves, by name.
     history: dict[str, list[float]] = field(default_factory=dict)
 

@@ -7,6 +7,7 @@ from math import ceil
 from typing import ClassVar
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from triradius.decision.evidence import Limits
@@ -31,6 +32,8 @@ _SYNTHETIC_AN_EPOCH, _MOST_SYNTHETIC = 5, 250
 _NON_PRINTS_AN_EPOCH, _MOST_NON_PRINTS = 10, 1000
 #: The weight of a synthetic print; real prints weigh 1 on average.
 _SYNTHETIC_WEIGHT = 0.5
+#: The prints and non-prints that set the range of the network's integers.
+_TYPICAL_PRINTS, _TYPICAL_NON_PRINTS = 224, 32
 
 
 @dataclass(frozen=True)
@@ -97,11 +100,13 @@ class DefaultRecipe(Recipe[Study]):
         )
         lessons = Lessons(prints, locator)
         teach("classifier", classifier, lambda n: lessons.loss(classifier, n), self.epochs)
+        typical = [prints.fields(prints.draw(_TYPICAL_PRINTS), 0.35), non_prints[:_TYPICAL_NON_PRINTS]]
         return Fitted(
             PatternNetwork(locator, classifier),
             np.zeros((2, LEAST_CELLS, LEAST_CELLS), np.float32),
             outputs=("logits", "pose", "evidence"),
             free_axes=(1, 2),
+            typical=torch.cat(typical).numpy(),
             history=history,
         )
 
