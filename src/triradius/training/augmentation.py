@@ -87,10 +87,14 @@ def carry_directions(seen: Tensor, view: Tensor, distorted: Tensor) -> Tensor:
     return vectors * (length * (vectors.square().sum(1) + 1e-12).rsqrt())[:, None]
 
 
+def mirrored(fields: Tensor) -> Tensor:
+    """The fields of the prints flipped left to right."""
+    return fields.flip(3) * fields.new_tensor([[[1]], [[-1]]])
+
+
 def mirror_fields(fields: Tensor, which: Tensor) -> Tensor:
-    """The fields, with those marked in `which` flipped left to right."""
-    flipped = fields.flip(3) * fields.new_tensor([1, -1])[:, None, None]
-    return torch.where(which[:, None, None, None], flipped, fields)
+    """The fields, with those marked in `which` mirrored."""
+    return torch.where(which[:, None, None, None], mirrored(fields), fields)
 
 
 def wear(fields: Tensor, strength: float = 1.0) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from triradius.patterns import ARCH, LEFT_LOOP, PATTERNS, RIGHT_LOOP, TENTED_ARCH, WHORL, mirror
+from triradius.patterns import ARCH, LEFT_LOOP, PATTERNS, RIGHT_LOOP, TENTED_ARCH, WHORL
 from triradius.training.augmentation import (
     as_turns,
     carry_directions,
@@ -16,12 +16,11 @@ from triradius.training.augmentation import (
     uniform,
     wear,
 )
-from triradius.training.default.networks import Classifier, Locator, pattern_view, read_maps
+from triradius.training.default.networks import MIRRORED, Classifier, Locator, pattern_view, read_maps
 from triradius.training.default.outlines import Outlines, cut_to
 from triradius.training.default.studies import Collection
 from triradius.training.descent import outputs_of, quickly
 
-_MIRRORED = [PATTERNS.index(mirror(name)) for name in PATTERNS]
 _ARCHES = [PATTERNS.index(ARCH), PATTERNS.index(TENTED_ARCH)]
 _SMOOTHING = 0.01
 #: The log of the most that a pattern of each class may shrink and keep its class.
@@ -61,7 +60,7 @@ class Lessons:
         cut = torch.rand(count) < 0.35 - 0.25 * targets[:, _ARCHES].sum(1)
         seen = cut_to(wear(seen, 0.5), Outlines(cut, torch.full((count,), 6.0)).depth(view))
         flip = chance(count, 0.5)
-        targets = torch.where(flip[:, None], targets[:, _MIRRORED], targets)
+        targets = torch.where(flip[:, None], targets[:, MIRRORED], targets)
         logits = quickly(classifier, mirror_fields(seen, flip)).cpu() + self._priors[places]
         # Half of the loss asks for both of a print's labels, and half is content with either.
         either = logits.logsumexp(1) - logits.masked_fill(targets == 0, -torch.inf).logsumexp(1)
@@ -82,7 +81,7 @@ def _source_priors(prints: Collection) -> Tensor:
     Added to the logits in training, this leaves nothing to gain from recognising a dataset: if the
     blurred one has no tented arches, the network does not learn that blurred means not tented.
     """
-    both = prints.targets + prints.targets[:, _MIRRORED]
+    both = prints.targets + prints.targets[:, MIRRORED]
     counts = torch.ones(int(prints.source.max()) + 1, len(PATTERNS)).index_add(0, prints.source, both)
     shares = functional.normalize(counts, p=1, dim=1)
     # The standard is the dataset with the most prints of its rarest class.

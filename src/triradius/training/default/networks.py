@@ -4,16 +4,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from triradius.patterns import PATTERNS
+from triradius.patterns import PATTERNS, mirror
 from triradius.ridges.orientation import CELL
 from triradius.ridges.resampling import STANDARD_PPI
-from triradius.training.augmentation import sample_view, square_view
+from triradius.training.augmentation import mirrored, sample_view, square_view
 
 #: The locator answers once for each block of this many cells a side.
 BLOCK = 8
 _BLOCK_AREA = (BLOCK * CELL / STANDARD_PPI) ** 2
 #: Blocks this near to the best one, in cells, vote on the pose; those beyond the other are another finger.
 _VOTING_REACH, _RIVAL_REACH = 12.0, 32.0
+#: The place of each class's mirror image.
+MIRRORED = [PATTERNS.index(mirror(name)) for name in PATTERNS]
 
 
 def pattern_view() -> Tensor:
@@ -115,4 +117,9 @@ class PatternNetwork(nn.Module):
         seen = sample_view(fields, self.view, centre, turn)
         flow = functional.avg_pool2d(seen[:, :, 8:-8, 8:-8], 3)
         clarity = flow.square().sum(1).sqrt().mean((1, 2))[:, None]
-        return self.classifier(seen), torch.cat([centre, turn], 1), torch.cat([evidence, clarity], 1)
+        return self.logits(seen), torch.cat([centre, turn], 1), torch.cat([evidence, clarity], 1)
+
+    def logits(self, seen: Tensor) -> Tensor:
+        """The mean over each view and its mirror image, which is steadier and favours neither loop."""
+        both = self.classifier(torch.cat([seen, mirrored(seen)])).view(2, -1, len(PATTERNS))
+        return (both[0] + both[1][:, MIRRORED]) / 2

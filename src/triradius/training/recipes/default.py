@@ -44,7 +44,7 @@ class DefaultRecipe(Recipe[Study]):
     classes: ClassVar[tuple[str, ...]] = PATTERNS
 
     #: The classifier's passes over the data. The locator makes `_LOCATOR_SHARE` as many.
-    epochs: int = 120
+    epochs: int = 160
     learning_rate: float = 6e-3
     muon_rate: float = 0.02
     weight_decay: float = 0.05
