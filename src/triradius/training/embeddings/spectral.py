@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from triradius.training.augmentation import (
     as_turns,
     distort,
-    mirror_fields,
+    mirrored,
     sample_view,
     square_view,
     uniform,
@@ -47,7 +47,7 @@ def learn_places(
     progress("Finding neighbours", 0, 1)
     known = torch.from_numpy(fields[sample]).float()
     # A print's mirror image is a likely print too, which doubles a small collection.
-    known = torch.cat([known, mirror_fields(known, torch.ones(len(known), dtype=torch.bool))])
+    known = torch.cat([known, mirrored(known)])
     targets = graph_places(likeness(known), dimensions)
     groups = KMeans(dimensions, n_init=4, random_state=seed).fit(targets.numpy())
     trusted = _trusted(groups.transform(targets.numpy()))
