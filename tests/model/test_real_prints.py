@@ -29,7 +29,7 @@ def test_impressions_from_an_unseen_sensor_share_their_class(data, name):
 def test_fingertips_are_not_taken_for_arches(data):
     rows = [triradius.classify(path) for path in sorted((data / "socofing").glob("*.png"))[::3]]
     labels = [row.label for row in rows if row.status == "classified"]
-    assert len(labels) > 0.4 * len(rows)
+    assert len(labels) > 0.45 * len(rows)
     assert np.mean(["arch" in label for label in labels]) < 0.12
 
 
