@@ -1,7 +1,7 @@
 import torch
 from torch import nn
 
-from triradius.training.descent import descend
+from triradius.training.descent import train_epochs
 from triradius.training.fitting import repeatable
 from triradius.training.muon import orthogonalised
 
@@ -20,7 +20,7 @@ def test_muon_alone_fits_an_inner_convolution():
         network = nn.Sequential(nn.Conv2d(2, 4, 3), nn.Conv2d(4, 4, 3, bias=False))
         inputs = torch.randn(64, 2, 7, 7)
         wanted = nn.Conv2d(4, 4, 3, bias=False)(network[0](inputs)).detach()
-        first, *_, last = descend(
+        first, *_, last = train_epochs(
             network,
             lambda batch: (network(inputs[batch]) - wanted[batch]).square().mean(),
             64,

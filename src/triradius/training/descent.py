@@ -12,7 +12,7 @@ from triradius.training.muon import Muon
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def descend(
+def train_epochs(
     network: nn.Module,
     loss_of: Callable[[Tensor], Tensor],
     count: int,
@@ -62,7 +62,7 @@ def on_device(network: nn.Module) -> None:
     network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def quickly(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
+def autocast(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
     """The network's output, computed in bfloat16 where the hardware has it."""
     native = (
         torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
@@ -74,7 +74,7 @@ def quickly(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
 @torch.no_grad()
 def outputs_of(network: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
     """The output for any number of inputs, on the CPU."""
-    return torch.cat([quickly(network, part).cpu() for part in inputs.split(128)])
+    return torch.cat([autocast(network, part).cpu() for part in inputs.split(128)])
 
 
 def check_positive(recipe: object, *settings: str) -> None:
@@ -82,3 +82,6 @@ def check_positive(recipe: object, *settings: str) -> None:
     for name in settings:
         if not getattr(recipe, name) > 0:
             raise UsageError(f"The setting {name} must be above 0.")
+
+
+descend, quickly = train_epochs, autocast

@@ -19,7 +19,7 @@ from triradius.training.augmentation import (
 from triradius.training.default.networks import MIRRORED, Classifier, Locator, pattern_view, read_maps
 from triradius.training.default.outlines import Outlines, cut_to
 from triradius.training.default.studies import Collection
-from triradius.training.descent import outputs_of, quickly
+from triradius.training.descent import autocast, outputs_of
 
 _ARCHES = [PATTERNS.index(ARCH), PATTERNS.index(TENTED_ARCH)]
 _SMOOTHING = 0.01
@@ -61,7 +61,7 @@ class Lessons:
         seen = cut_to(wear(seen, 0.5), Outlines(cut, torch.full((count,), 6.0)).depth(view))
         flip = chance(count, 0.5)
         targets = torch.where(flip[:, None], targets[:, MIRRORED], targets)
-        logits = quickly(classifier, mirror_fields(seen, flip)).cpu() + self._priors[places]
+        logits = autocast(classifier, mirror_fields(seen, flip)).cpu() + self._priors[places]
         # Half of the loss asks for both of a print's labels, and half is content with either.
         either = logits.logsumexp(1) - logits.masked_fill(targets == 0, -torch.inf).logsumexp(1)
         return (functional.cross_entropy(logits, targets, label_smoothing=_SMOOTHING) + either.mean()) / 2

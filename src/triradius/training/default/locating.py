@@ -18,7 +18,7 @@ from triradius.training.augmentation import (
 from triradius.training.default.networks import BLOCK, Locator, block_centres
 from triradius.training.default.outlines import Outlines, cut_to
 from triradius.training.default.studies import CANVAS, Collection
-from triradius.training.descent import quickly
+from triradius.training.descent import autocast
 
 #: The locator trains on windows of this many cells a side.
 _WINDOW = 56
@@ -51,7 +51,7 @@ def locating_loss(locator: Locator, prints: Collection, non_prints: Tensor, coun
     upright = torch.stack(turn(view[..., 0], view[..., 1], turns[:, :1, None], turns[:, 1:, None]), -1)
     depth = outlines.depth(upright)
     ridged = functional.avg_pool2d(seen.square().sum(1).sqrt() * (depth > 0), BLOCK // 2)
-    maps = quickly(locator, cut_to(wear(seen, 0.6), depth)).cpu()
+    maps = autocast(locator, cut_to(wear(seen, 0.6), depth)).cpu()
 
     in_view, out_of_view = _visibility(outlines, prints.targets[places, PATTERNS.index(ARCH)] > 0.5)
     ways = target[:, :, None, None] - _PLACES

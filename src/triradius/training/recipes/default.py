@@ -20,7 +20,7 @@ from triradius.training.default.classifying import Lessons
 from triradius.training.default.locating import locating_loss
 from triradius.training.default.networks import Classifier, Locator, PatternNetwork
 from triradius.training.default.studies import Collection, Study, non_print_fields, study, synthetic_studies
-from triradius.training.descent import DEVICE, check_positive, descend
+from triradius.training.descent import DEVICE, check_positive, train_epochs
 from triradius.training.recipe import Example, Fitted, Progress, Recipe
 
 _BATCH = 64
@@ -78,7 +78,7 @@ class DefaultRecipe(Recipe[Study]):
 
         def teach(name: str, network: nn.Module, loss_of: Callable[[int], Tensor], epochs: int) -> None:
             losses = history[f"training loss, {name}"] = []
-            for loss in descend(
+            for loss in train_epochs(
                 network.to(DEVICE),
                 lambda batch: loss_of(len(batch)),
                 max(len(examples), _LEAST_EPOCH) // _BATCH * _BATCH,
