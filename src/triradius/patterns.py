@@ -13,6 +13,14 @@ PATTERNS = (ARCH, TENTED_ARCH, LEFT_LOOP, RIGHT_LOOP, WHORL)
 SCHEMES = {5: PATTERNS, 4: (ARCH, LEFT_LOOP, RIGHT_LOOP, WHORL), 3: (ARCH, LOOP, WHORL)}
 SEXES = ("female", "male")
 
+PLAIN = "plain"
+CENTRAL_POCKET = "central_pocket"
+DOUBLE_LOOP = "double_loop"
+ACCIDENTAL = "accidental"
+#: The kinds of whorl, and the ways that its ridge can pass the right delta: inner, meeting and outer.
+SUBTYPES = (PLAIN, CENTRAL_POCKET, DOUBLE_LOOP, ACCIDENTAL)
+TRACINGS = ("I", "M", "O")
+
 #: Shares of all fingers, from the 27,000 labels that ship with NIST's PCASYS.
 NATURAL_SHARES = {ARCH: 0.036, TENTED_ARCH: 0.030, LEFT_LOOP: 0.317, RIGHT_LOOP: 0.303, WHORL: 0.308}
 
