@@ -6,7 +6,7 @@ import numpy as np
 
 from triradius.reading import formats
 from triradius.reading.faults import Fault, check_size
-from triradius.reading.pixels import to_grey
+from triradius.reading.pixels import to_raster
 from triradius.reading.records import Picture
 from triradius.reading.resolution import Resolution
 
@@ -31,17 +31,17 @@ class Embedded(NamedTuple):
         bits = self.depth if self.packed else -(-self.depth // 8) * 8
         spare = len(self.data) - -(-self.width * self.height * bits // 8)
         if not self.compressed and 0 <= spare <= _PADDING:
-            return Picture(self._raw(bits), self.resolution)
+            return Picture(to_raster(self._raw(bits)), self.resolution)
         if formats.format_of(bytes(self.data[:32])) in (None, *formats.TRANSACTIONS):
             raise Fault("damaged")
-        pixels, own_resolution = next(formats.records(bytes(self.data))).decode()
-        return Picture(pixels, self.resolution or own_resolution)
+        raster, own_resolution = next(formats.records(bytes(self.data))).decode()
+        return Picture(raster, self.resolution or own_resolution)
 
     def _raw(self, bits: int) -> np.ndarray:
         check_size(self.width, self.height)
         count = self.width * self.height
         if bits == 24:
-            return to_grey(np.frombuffer(self.data, np.uint8, 3 * count).reshape(self.height, self.width, 3))
+            return np.frombuffer(self.data, np.uint8, 3 * count).reshape(self.height, self.width, 3).copy()
         if bits in (8, 16):
             values = np.frombuffer(self.data, f">u{bits // 8}", count)
         elif 0 < bits < 16:
@@ -54,4 +54,4 @@ class Embedded(NamedTuple):
         if self.depth < 8:
             values = values / np.float32(2**self.depth - 1)
         # A copy, so that a print does not keep its whole transaction in memory.
-        return to_grey(values.reshape(self.height, self.width)).copy()
+        return values.reshape(self.height, self.width).copy()

@@ -11,8 +11,9 @@ from PIL import Image, ImageFile
 from triradius.reading.faults import Fault, check_size
 from triradius.reading.pixels import to_grey
 from triradius.reading.quiet import quiet
+from triradius.reading.rasters import Decoded
 from triradius.reading.records import Picture, Record
-from triradius.reading.resolution import tagged
+from triradius.reading.resolution import Resolution, tagged
 
 _ORIENTATION = 0x0112
 _UPRIGHT = {
@@ -65,8 +66,26 @@ def one_record(plugin: type[ImageFile.ImageFile], data: bytes) -> Iterator[Recor
     yield Record(partial(picture, open_with(plugin, data)))
 
 
-def picture(image: Image.Image) -> Picture:
-    """Decode an image of any mode, the way up that a viewer shows it."""
+def picture(image: Image.Image, shared: bool = False) -> Picture:
+    """Decode an image of any mode, the way up that a viewer shows it.
+
+    A `shared` image may have moved on to another page by the time that its colours are asked for.
+    """
+    image, resolution = upright(image)
+    if image.mode in ("1", "F") or image.mode.startswith("I"):
+        return Picture(Decoded(to_grey(np.asarray(image))), resolution)
+    colour = None
+    if _stores_colour(image):
+        colour = partial(_rgb, image.copy() if shared else image)
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+    elif image.mode != "L":
+        image = image.getchannel("L") if image.mode == "LAB" else image.convert("L")
+    return Picture(Decoded(to_grey(np.asarray(image)), colour), resolution)
+
+
+def upright(image: Image.Image) -> tuple[Image.Image, Resolution | None]:
+    """An image loaded and turned as its EXIF says, with its resolution tag."""
     check_size(*image.size)
     _load(image)
     resolution = tagged(*image.info["dpi"]) if isinstance(image.info.get("dpi"), tuple) else None
@@ -74,13 +93,20 @@ def picture(image: Image.Image) -> Picture:
     if turn in _UPRIGHT:
         image = image.transpose(_UPRIGHT[turn])
         resolution = resolution[::-1] if resolution and turn >= 5 else resolution
-    if image.mode in ("1", "F") or image.mode.startswith("I"):
-        return Picture(to_grey(np.asarray(image)), resolution)
+    return image, resolution
+
+
+def _stores_colour(image: Image.Image) -> bool:
+    if image.mode in ("P", "PA"):
+        palette = image.getpalette() or []
+        return not palette[::3] == palette[1::3] == palette[2::3]
+    return image.mode in ("RGB", "RGBA", "RGBX", "CMYK", "YCbCr")
+
+
+def _rgb(image: Image.Image) -> np.ndarray:
     if image.has_transparency_data:
-        image = image.convert("RGBA")
-    elif image.mode != "L":
-        image = image.getchannel("L") if image.mode == "LAB" else image.convert("L")
-    return Picture(to_grey(np.asarray(image)), resolution)
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def _load(image: Image.Image) -> None:

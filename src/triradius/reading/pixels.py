@@ -1,9 +1,12 @@
 """Any array of pixels to 8-bit grey."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
 from triradius.reading.faults import Fault, check_size
+from triradius.reading.rasters import Decoded, Raster
 
 #: Ink whose grey varies less than this is of one colour.
 _FLAT = 8
@@ -11,6 +14,13 @@ _FLAT = 8
 _FEW_LEVELS = 32
 #: Changes of colour along the rows, for each pixel of the rarer colour. Ridges give under 1; dots, up to 2.
 _DITHERED = 1.15
+
+
+def to_raster(array: np.ndarray) -> Raster:
+    """An array of any kind that `to_grey` takes, keeping its colours if it has them."""
+    grey = to_grey(array)
+    coloured = array.shape[:2] == grey.shape and array.shape[2:] in ((3,), (4,))
+    return Decoded(grey, partial(_to_bytes, array[:, :, :3]) if coloured else None)
 
 
 def to_grey(array: np.ndarray) -> np.ndarray:

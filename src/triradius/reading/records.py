@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, NoReturn
 
-import numpy as np
-
 from triradius.reading.faults import Fault
+from triradius.reading.prints import Box
+from triradius.reading.rasters import Raster
 from triradius.reading.resolution import Resolution
 
 
 class Picture(NamedTuple):
     """8-bit grey pixels, and the resolution that the file claims for them."""
 
-    pixels: np.ndarray
+    raster: Raster
     resolution: Resolution | None = None
 
 
@@ -23,6 +23,7 @@ class Record(NamedTuple):
     decode: Callable[[], Picture]
     finger: int | None = None
     impression: int | None = None
+    boxes: tuple[tuple[int, Box], ...] = ()
 
 
 def broken(reason: str, finger: int | None = None, message: str | None = None) -> Record:

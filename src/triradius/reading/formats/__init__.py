@@ -9,6 +9,7 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+from triradius.reading import headerless
 from triradius.reading.faults import Fault
 from triradius.reading.records import Record
 
@@ -39,9 +40,11 @@ def reader(name: str) -> ModuleType:
     return import_module(f"{__name__}.{name}")
 
 
-def records(data: bytes) -> Iterator[Record]:
-    """The images in a file of any known format."""
+def records(data: bytes, raw: tuple[int, int] | None = None) -> Iterator[Record]:
+    """The images in a file of any known format, or in a headerless one of the `raw` width and height."""
     name = format_of(data)
+    if name is None and raw and data:
+        return headerless.records(data, raw)
     if name is None:
         raise Fault("not_an_image" if data else "empty")
     return reader(name).records(data)

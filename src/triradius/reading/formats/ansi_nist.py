@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from triradius.reading.embedded import Embedded
 from triradius.reading.faults import Fault
+from triradius.reading.prints import Box
 from triradius.reading.records import Record, broken
 from triradius.reading.resolution import Resolution, tagged, tagged_in_units
 
@@ -30,6 +31,7 @@ _ANY_START = re.compile(
 _FIELD = re.compile(rb"(?:^|\x1d)[0-9]{1,2}\.([0-9]{1,9}):([^\x1c\x1d]*)")
 #: Some writers put a short dummy image field before the real one.
 _IMAGE_FIELD = re.compile(rb"\x1d[0-9]{1,2}\.0*999:(?:[ -~]{0,64}\x1d[0-9]{1,2}\.0*999:)?")
+_SEGMENT = re.compile(rb"(?:^|\x1e)([0-9]{1,2})" + rb"\x1f([0-9]{1,5})\b" * 4)
 _AMPUTATED = re.compile(rb"(?:^|\x1e)([0-9]{1,2})\x1fXX")
 #: The field that holds amputation codes, by record type. Type 2's is defined by the FBI's EBTS.
 _AMPUTATION_FIELDS = {2: 84, 14: 18}
@@ -125,7 +127,14 @@ def _tagged_record(span: _Span) -> Record | None:
     resolution = tagged_in_units(_number(fields, 9), _number(fields, 10), units)
     compressed = fields.get(11, b"NONE").strip().upper() not in (b"NONE", b"0")
     image = Embedded(data, width, height, depth or 8, compressed, resolution)
-    return Record(image.decode, finger, int(_number(fields, 3)) if 3 in fields else None)
+    boxes = _boxes(fields.get(21, b"")) if span.kind == 14 else ()
+    return Record(image.decode, finger, int(_number(fields, 3)) if 3 in fields else None, boxes)
+
+
+def _boxes(field: bytes) -> tuple[tuple[int, Box], ...]:
+    """Field 14.021 gives each finger of a slap as its position, left, right, top and bottom."""
+    found = (map(int, numbers) for numbers in _SEGMENT.findall(field))
+    return tuple((finger, (left, top, right, bottom)) for finger, left, right, top, bottom in found)
 
 
 def _fields(record: memoryview) -> tuple[dict[int, bytes], memoryview]:

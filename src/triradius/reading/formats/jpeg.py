@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 
 from triradius.reading.faults import Fault
-from triradius.reading.pillow import open_with, picture
-from triradius.reading.records import Record
+from triradius.reading.pillow import open_with, picture, upright
+from triradius.reading.rasters import Decoded
+from triradius.reading.records import Picture, Record
 
 _END_OF_IMAGE = b"\xff\xd9"
 
@@ -17,5 +20,16 @@ def records(data: bytes) -> Iterator[Record]:
     # Pillow stops at the first scan, past any thumbnail and its own end marker.
     if image.fp is None or data.rfind(_END_OF_IMAGE, image.fp.tell()) < 0:
         raise Fault("cut_off")
-    image.draft("L", None)  # Of a colour image, decode only the brightness.
-    yield Record(partial(picture, image))
+    yield Record(partial(_decode, image, data))
+
+
+def _decode(image: ImageFile, data: bytes) -> Picture:
+    if image.mode != "RGB":
+        return picture(image)
+    image.draft("L", None)  # The brightness alone decodes in half the time.
+    grey, resolution = picture(image)
+    return Picture(Decoded(grey.halved(0), partial(_colour, data)), resolution)
+
+
+def _colour(data: bytes) -> np.ndarray:
+    return np.asarray(upright(open_with(JpegImageFile, data))[0])

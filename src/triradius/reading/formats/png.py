@@ -9,6 +9,7 @@ import deflate
 import numpy as np
 
 from triradius.reading.faults import Fault, check_size
+from triradius.reading.rasters import Decoded
 from triradius.reading.records import Picture, Record
 from triradius.reading.resolution import CM_PER_INCH, tagged
 
@@ -43,7 +44,9 @@ def _decode(data: bytes) -> Picture:
     last_filter = rows[:, 0].max()
     if last_filter > _LAST_FILTER:
         raise Fault("damaged")
-    return Picture(_unfilter(chunks[b"IHDR"], inflated) if last_filter else rows[:, 1:].copy(), resolution)
+    return Picture(
+        Decoded(_unfilter(chunks[b"IHDR"], inflated) if last_filter else rows[:, 1:].copy()), resolution
+    )
 
 
 def _chunks(data: bytes) -> tuple[dict[bytes, memoryview], bytes]:

@@ -53,5 +53,5 @@ def _decode(image: TiffImageFile, file_size: int) -> Picture:
     if header.get(tags.RESOLUTION_UNIT) == 1:  # Pillow would keep an earlier page's.
         image.info.pop("dpi", None)
     with quiet():
-        pixels, resolution = picture(image)
-    return Picture(pixels, resolution[::-1] if resolution and sideways else resolution)
+        raster, resolution = picture(image, shared=True)
+    return Picture(raster, resolution[::-1] if resolution and sideways else resolution)

@@ -14,6 +14,7 @@ import numpy as np
 
 from triradius.reading.faults import Fault, check_size
 from triradius.reading.quiet import quiet
+from triradius.reading.rasters import Decoded
 from triradius.reading.records import Picture, Record
 from triradius.reading.resolution import tagged
 from triradius.reading.wsq_huffman import Table, completed_tables
@@ -56,7 +57,7 @@ def _decode(data: bytes) -> Picture:
         raise Fault("damaged")
     with quiet():
         pixels, width, height, _ = _wsq.decompress(b"".join([*kept, bytes((0xFF, _END))]))
-    return Picture(np.frombuffer(pixels, np.uint8).reshape(height, width), resolution)
+    return Picture(Decoded(np.frombuffer(pixels, np.uint8).reshape(height, width)), resolution)
 
 
 def _segments(data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
