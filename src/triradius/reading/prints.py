@@ -38,6 +38,8 @@ class Print:
     #: Whether `pixels` are the mirror image of the file's, and whether that was the caller's word.
     mirrored: bool = False
     mirrored_given: bool = False
+    #: It may as well be a photograph of a finger as an impression, so its loops may slant either way.
+    mirror_unsure: bool = False
     person: str | None = None
     #: The ANSI/NIST finger position and impression type.
     finger: int | None = None
