@@ -22,8 +22,8 @@ from triradius.clustering.scoring import score_clusters
 from triradius.clustering.vote import hold_vote
 from triradius.datasets import load_dataset
 from triradius.evaluation.trials import ignore
-from triradius.training.embeddings.autoencoders import aytekin, ccae, fixed_length, near_zero, unconstrained
-from triradius.training.embeddings.reconstruction import learn_codes
+from triradius.papers.ccae.networks import aytekin, ccae, fixed_length, near_zero, unconstrained
+from triradius.papers.ccae.training import learn_codes
 
 CLUSTERS = 4
 

@@ -20,13 +20,13 @@ from triradius.decision.calibration import Calibration
 from triradius.evaluation.trials import Reading, ignore, run_trials
 from triradius.model.manifest import Manifest
 from triradius.model.model import Model
+from triradius.papers.sex.cnn_svm import CnnRecipe, CnnSvmRecipe
+from triradius.papers.sex.recipe import SexRecipe
 from triradius.patterns import SEXES
 from triradius.training.corpus import gather
 from triradius.training.fitting import fit_all
 from triradius.training.packing import with_manifest
 from triradius.training.pipeline import cross_validate
-from triradius.training.recipes.cnn_svm import CnnRecipe, CnnSvmRecipe
-from triradius.training.recipes.sex import SexRecipe
 
 #: Fewer than the default, to keep twelve fits short.
 APART_EPOCHS = 4

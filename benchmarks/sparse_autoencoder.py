@@ -28,16 +28,16 @@ from triradius.evaluation.trials import Observation, Reading, Trial, ignore, loa
 from triradius.model.manifest import Manifest
 from triradius.model.model import Look
 from triradius.model.network import Network
+from triradius.papers.sparse_autoencoder.network import Encoding, encode
+from triradius.papers.sparse_autoencoder.recipe import SparseAutoencoderRecipe, plain
 from triradius.patterns import SCHEMES
 from triradius.reading.prints import Print
 from triradius.synthesis import synthesize
-from triradius.training.autoencoders import Encoding, encode
 from triradius.training.calibrating import calibrated
 from triradius.training.corpus import examples_of, gather
 from triradius.training.default.nonprints import non_print
 from triradius.training.fitting import fit_all
 from triradius.training.pipeline import cross_validate
-from triradius.training.recipes.sparse_autoencoder import SparseAutoencoderRecipe, plain
 
 IMPROVED = SparseAutoencoderRecipe()
 PUBLISHED = SparseAutoencoderRecipe(block=20, centred=False, augment=False, fine_tune=False, epochs=30)

@@ -10,16 +10,16 @@ import numpy as np
 
 from triradius.clustering.alignment import aligned_field
 from triradius.clustering.crops import SIDE, prepare_crop
+from triradius.clustering.likeness import closest_match
 from triradius.clustering.rejection import between_clusters, strays
+from triradius.clustering.spectral import learn_places
 from triradius.clustering.vote import Vote, draw
 from triradius.errors import UsageError
 from triradius.evaluation.trials import Progress
 from triradius.files import check_writable
+from triradius.papers.ccae.networks import CONSTRAINTS, ccae
+from triradius.papers.ccae.training import learn_codes
 from triradius.reading.prints import Print
-from triradius.training.embeddings.autoencoders import CONSTRAINTS, ccae
-from triradius.training.embeddings.likeness import closest_match
-from triradius.training.embeddings.reconstruction import learn_codes
-from triradius.training.embeddings.spectral import learn_places
 from triradius.training.fitting import repeatable
 
 #: The most prints that the default method links in its graph, which takes the square of their number.

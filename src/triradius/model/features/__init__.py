@@ -1,6 +1,6 @@
 """Features: what a network sees of a print. Training and inference both call `FeatureSpec.extract`.
 
-Each kind of feature is a module of this package with a function `extract(image, **parameters)` that
+Each kind of feature is a module with a function `extract(image, **parameters)` that
 screens the print and returns its `Features`. Stored models depend on these functions: to change what
 one computes, add a parameter or a kind.
 """
@@ -14,7 +14,13 @@ import numpy as np
 from triradius.errors import ModelError
 from triradius.reading.prints import Print
 
-KINDS = ("field", "blocks", "grey", "texture")
+#: The module of each kind, under `triradius`. It is imported only when a model names its kind.
+KINDS = {
+    "field": "model.features.field",
+    "blocks": "papers.sparse_autoencoder.features",
+    "grey": "papers.sex.grey",
+    "texture": "papers.sex.texture",
+}
 
 
 class Features(NamedTuple):
@@ -39,5 +45,6 @@ class FeatureSpec:
 
     def extract(self, image: Print) -> Features:
         """The features of a print; raises `Refusal` if it is unusable."""
-        features: Features = import_module(f"{__name__}.{self.kind}").extract(image, **self.parameters)
+        module = import_module(f"triradius.{KINDS[self.kind]}")
+        features: Features = module.extract(image, **self.parameters)
         return features

@@ -10,12 +10,13 @@ from triradius.training.settings import typed_settings
 if TYPE_CHECKING:
     from triradius.training.recipe import AnyRecipe
 
+#: Each recipe's module, under `triradius`, and its class.
 RECIPES = {
-    "default": ("default", "DefaultRecipe"),
-    "sparse-autoencoder": ("sparse_autoencoder", "SparseAutoencoderRecipe"),
-    "cnn-svm": ("cnn_svm", "CnnSvmRecipe"),
-    "cnn": ("cnn_svm", "CnnRecipe"),
-    "sex": ("sex", "SexRecipe"),
+    "default": ("training.recipes.default", "DefaultRecipe"),
+    "sparse-autoencoder": ("papers.sparse_autoencoder.recipe", "SparseAutoencoderRecipe"),
+    "cnn-svm": ("papers.sex.cnn_svm", "CnnSvmRecipe"),
+    "cnn": ("papers.sex.cnn_svm", "CnnRecipe"),
+    "sex": ("papers.sex.recipe", "SexRecipe"),
 }
 
 
@@ -26,6 +27,6 @@ def load_recipe(name: str, settings: Mapping[str, str] | None = None) -> "AnyRec
         raise UsageError(f"There is no recipe called {name!r}; choose from {', '.join(RECIPES)}.")
     module, attribute = RECIPES[key]
     with needs_extra("train"):
-        kind = getattr(import_module(f"{__name__}.{module}"), attribute)
+        kind = getattr(import_module(f"triradius.{module}"), attribute)
     recipe: AnyRecipe = kind(**typed_settings(kind, settings or {}))
     return recipe

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from triradius.errors import UsageError
-from triradius.training.embeddings.autoencoders import (
+from triradius.papers.ccae.networks import (
     CONSTRAINTS,
     aytekin,
     ccae,
@@ -13,7 +13,7 @@ from triradius.training.embeddings.autoencoders import (
     near_zero,
     unconstrained,
 )
-from triradius.training.embeddings.reconstruction import learn_codes
+from triradius.papers.ccae.training import learn_codes
 
 ROWS, COLUMNS = np.indices((256, 256))
 BITS = np.packbits([np.sin((ROWS * np.cos(a) + COLUMNS * np.sin(a)) / 20) > 0 for a in range(20)], -1)

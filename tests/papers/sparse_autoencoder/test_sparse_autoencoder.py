@@ -9,14 +9,19 @@ import torch
 from triradius.datasets.samples import Sample
 from triradius.errors import UsageError
 from triradius.model.network import Network
+from triradius.papers.sparse_autoencoder.network import (
+    Encoding,
+    SparseAutoencoder,
+    StackedAutoencoder,
+    encode,
+)
+from triradius.papers.sparse_autoencoder.recipe import SparseAutoencoderRecipe, plain
 from triradius.patterns import mirror
 from triradius.reading.prints import Print
 from triradius.synthesis import synthesize
-from triradius.training.autoencoders import Encoding, SparseAutoencoder, StackedAutoencoder, encode
 from triradius.training.export import export_network
 from triradius.training.recipe import Example, Fitted
 from triradius.training.recipes import load_recipe
-from triradius.training.recipes.sparse_autoencoder import SparseAutoencoderRecipe, plain
 
 RECIPE = SparseAutoencoderRecipe(layers=(64,), epochs=20)
 

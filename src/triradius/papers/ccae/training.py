@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from triradius.errors import UsageError
+from triradius.papers.ccae.checkpoints import Checkpoint
+from triradius.papers.ccae.networks import FULL_SIZE, Autoencoder
 from triradius.training.descent import DEVICE
-from triradius.training.embeddings.autoencoders import FULL_SIZE, Autoencoder
-from triradius.training.embeddings.checkpoints import Checkpoint
 from triradius.training.recipe import Progress
 
 BATCH = 16

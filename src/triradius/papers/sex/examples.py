@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from triradius.errors import DataError
-from triradius.model.features.fingertip import Accepts, Fingertip, is_accepted
+from triradius.papers.sex.fingertip import Accepts, Fingertip, is_accepted
 from triradius.patterns import SEXES
 from triradius.training.descent import outputs_of
 from triradius.training.recipe import Example

@@ -15,14 +15,14 @@ from torch.nn import functional
 
 from triradius.errors import UsageError
 from triradius.model.features import FeatureSpec
-from triradius.model.features.fingertip import fingertip, fit_accepts
-from triradius.model.features.texture import WINDOW, describe, reduction_for
+from triradius.papers.sex.examples import Curves, Measured, SexData, check_sexes, stack
+from triradius.papers.sex.fingertip import fingertip, fit_accepts
+from triradius.papers.sex.texture import WINDOW, describe, reduction_for
 from triradius.patterns import SEXES
 from triradius.reading.prints import Print
 from triradius.training.augmentation import chance, uniform
-from triradius.training.descent import DEVICE, check_positive, descend, on_device, quickly
+from triradius.training.descent import DEVICE, autocast, check_positive, on_device, train_epochs
 from triradius.training.recipe import Example, Fitted, Progress, Recipe
-from triradius.training.sex_examples import Curves, Measured, SexData, check_sexes, stack
 
 #: Thumb to little finger, of either hand.
 _KINDS = 5
@@ -128,7 +128,7 @@ class SexRecipe(Recipe[Measured]):
         on_device(network)
 
         def from_ridges(features: Tensor) -> Tensor:
-            return quickly(network.ridges, _augment(_windows(features)))
+            return autocast(network.ridges, _augment(_windows(features)))
 
         # The two learn apart, since their errors then differ, but in step, for one learning curve.
         learners = [self._learn(network.skin, network.from_skin, data, batch_size=256, weight_decay=0.3)]
@@ -156,7 +156,7 @@ class SexRecipe(Recipe[Measured]):
             joint = run(data.inputs[batch].to(DEVICE)).log_softmax(1)
             return -(joint.masked_fill(wrong[batch], -torch.inf).logsumexp(1) * weights[batch]).mean()
 
-        return descend(
+        return train_epochs(
             part,
             loss_of,
             len(wrong),

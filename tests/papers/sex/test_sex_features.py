@@ -9,8 +9,8 @@ from PIL import Image
 
 from triradius.decision.refusals import Refusal
 from triradius.model.features import FeatureSpec
-from triradius.model.features.fingertip import fingertip, fit_accepts
-from triradius.model.features.texture import WINDOW, describe
+from triradius.papers.sex.fingertip import fingertip, fit_accepts
+from triradius.papers.sex.texture import WINDOW, describe
 from triradius.reading import read_prints
 from triradius.reading.prints import Print
 from triradius.synthesis import synthesize

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from triradius.decision.refusals import Refusal
-from triradius.model.features.blocks import extract
+from triradius.papers.sparse_autoencoder.features import extract
 from triradius.reading.prints import Print
 from triradius.synthesis import synthesize
 

@@ -1,8 +1,8 @@
 import numpy as np
 import torch
 
-from triradius.training.embeddings.likeness import closest_match, overlap, path_ends
-from triradius.training.embeddings.spectral import graph_places
+from triradius.clustering.likeness import closest_match, overlap, path_ends
+from triradius.clustering.spectral import graph_places
 
 STEPS = np.arange(64) - 31.5
 PLACES = STEPS + 1j * STEPS[:, None]

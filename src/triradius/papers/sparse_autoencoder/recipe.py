@@ -15,7 +15,8 @@ from triradius.decision.fuzzy import FuzzyRule
 from triradius.decision.refusals import Refusal
 from triradius.errors import UsageError
 from triradius.model.features import FeatureSpec
-from triradius.model.features.blocks import GRID, find_blocks
+from triradius.papers.sparse_autoencoder.features import GRID, find_blocks
+from triradius.papers.sparse_autoencoder.network import Encoding, SparseAutoencoder, StackedAutoencoder
 from triradius.patterns import SCHEMES, mirror
 from triradius.reading.prints import Print
 from triradius.training.augmentation import (
@@ -27,9 +28,8 @@ from triradius.training.augmentation import (
     square_view,
     wear,
 )
-from triradius.training.autoencoders import Encoding, SparseAutoencoder, StackedAutoencoder
 from triradius.training.default.nonprints import non_print
-from triradius.training.descent import DEVICE, check_positive, descend, outputs_of, quickly
+from triradius.training.descent import DEVICE, autocast, check_positive, outputs_of, train_epochs
 from triradius.training.recipe import Example, Fitted, Progress, Recipe
 
 _CLASSES = SCHEMES[4]
@@ -135,10 +135,10 @@ class SparseAutoencoderRecipe(Recipe[np.ndarray]):
 
         def loss_of(batch: Tensor) -> Tensor:
             with torch.no_grad():
-                inputs = quickly(partial(network.code, depth=depth), self._views(fields, batch)[0])
-            return quickly(loss, inputs)
+                inputs = autocast(partial(network.code, depth=depth), self._views(fields, batch)[0])
+            return autocast(loss, inputs)
 
-        return descend(
+        return train_epochs(
             layer,
             loss_of,
             len(fields),
@@ -160,9 +160,9 @@ class SparseAutoencoderRecipe(Recipe[np.ndarray]):
         def loss_of(batch: Tensor) -> Tensor:
             views, mirrored = self._views(fields, batch)
             wanted = torch.where(mirrored[:, None], targets[batch][:, _MIRRORED], targets[batch])
-            return functional.cross_entropy(quickly(network, views), wanted.to(DEVICE))
+            return functional.cross_entropy(autocast(network, views), wanted.to(DEVICE))
 
-        return descend(
+        return train_epochs(
             network,
             loss_of,
             len(fields),

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from triradius.model.features import Features
-from triradius.model.features.fingertip import Accepts, fingertip
+from triradius.papers.sex.fingertip import Accepts, fingertip
 from triradius.reading.prints import Print
 
 

@@ -10,13 +10,13 @@ from triradius import load_model
 from triradius.cli import main
 from triradius.errors import UsageError
 from triradius.model.people import estimate_people
+from triradius.papers.sex.cnn_svm import CnnRecipe, CnnSvmRecipe, PaperNetwork
+from triradius.papers.sex.recipe import SexRecipe
 from triradius.patterns import PATTERNS, SEXES
 from triradius.synthesis import synthesize
 from triradius.training.corpus import examples_of, gather
 from triradius.training.pipeline import cross_validate
 from triradius.training.recipes import load_recipe
-from triradius.training.recipes.cnn_svm import CnnRecipe, CnnSvmRecipe, PaperNetwork
-from triradius.training.recipes.sex import SexRecipe
 
 
 @pytest.fixture(scope="module")

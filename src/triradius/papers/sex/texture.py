@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from triradius.model.features import Features
-from triradius.model.features.fingertip import Accepts, fingertip
-from triradius.model.features.skin import find_outline, measure_skin
+from triradius.papers.sex.fingertip import Accepts, fingertip
+from triradius.papers.sex.skin import find_outline, measure_skin
 from triradius.reading.prints import Print
 
 #: The side of the window, in reduced pixels.

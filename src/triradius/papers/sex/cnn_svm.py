@@ -11,13 +11,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from triradius.model.features import FeatureSpec
-from triradius.model.features.fingertip import fingertip, fit_accepts
-from triradius.model.features.grey import square
+from triradius.papers.sex.examples import Curves, Measured, SexData, check_sexes, stack
+from triradius.papers.sex.fingertip import fingertip, fit_accepts
+from triradius.papers.sex.grey import square
 from triradius.patterns import SEXES
 from triradius.reading.prints import Print
-from triradius.training.descent import DEVICE, check_positive, descend, on_device, outputs_of, quickly
+from triradius.training.descent import DEVICE, autocast, check_positive, on_device, outputs_of, train_epochs
 from triradius.training.recipe import Example, Fitted, Progress, Recipe
-from triradius.training.sex_examples import Curves, Measured, SexData, check_sexes, stack
 
 _SIDE, _FILTERS, _DENSE = 96, 32, 128
 
@@ -81,10 +81,10 @@ class CnnRecipe(Recipe[Measured]):
         on_device(network)
 
         def loss_of(batch: Tensor) -> Tensor:
-            logits = quickly(network, data.inputs[batch])
+            logits = autocast(network, data.inputs[batch])
             return self._loss(logits, data.sexes[batch].to(DEVICE)) + self._penalty(network)
 
-        epochs = descend(
+        epochs = train_epochs(
             network,
             loss_of,
             len(data.sexes),

@@ -11,6 +11,7 @@ from scipy.linalg import eigh
 from sklearn.cluster import KMeans
 from torch import Tensor, nn
 
+from triradius.clustering.likeness import likeness, smoothed
 from triradius.training.augmentation import (
     as_turns,
     distort,
@@ -20,8 +21,7 @@ from triradius.training.augmentation import (
     uniform,
     wear,
 )
-from triradius.training.descent import descend
-from triradius.training.embeddings.likeness import likeness, smoothed
+from triradius.training.descent import train_epochs
 from triradius.training.recipe import Progress
 
 #: The views in an epoch, and the least and the most epochs.
@@ -92,7 +92,7 @@ def _fit(fields: Tensor, targets: Tensor, progress: Progress) -> nn.Module:
         # The distance, not its square: a misplaced print then pulls no harder than any other.
         return (network(_glance(fields[drawn])) - targets[drawn]).norm(dim=1).mean()
 
-    losses = descend(
+    losses = train_epochs(
         network, loss_of, _EPOCH, epochs=epochs, batch_size=64, learning_rate=1e-2, weight_decay=0.05
     )
     for done, _ in enumerate(losses, 1):

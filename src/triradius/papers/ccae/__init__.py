@@ -1,0 +1,1 @@
+"""The constraint convolutional autoencoder (CCAE), whose codes `triradius.clustering` groups."""
