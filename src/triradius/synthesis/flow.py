@@ -34,13 +34,17 @@ class Flow:
         """The ridges' angle at each place."""
         angle = self._zero_pole(places)
         for core in self.cores:
-            opening = 2 * float(self._zero_pole(np.array(core + 1e-3)))
+            opening = self.opening(core)
             room = min(abs(core - other) for other in self.cores + self.deltas if other != core)
             offset = places - core
             angle -= (
                 self.hairpin * np.sin(np.angle(offset) - opening) * np.exp(-((np.abs(offset) / room) ** 2))
             )
         return angle
+
+    def opening(self, core: complex) -> float:
+        """The way that the loop around a core opens."""
+        return 2 * float(self._zero_pole(np.array(core + 1e-3)))
 
     def _zero_pole(self, places: np.ndarray) -> np.ndarray:
         offset = places - self.centre
@@ -75,7 +79,7 @@ class Flow:
 def random_flow(pattern: str, rng: np.random.Generator) -> Flow:
     """A flow that is plainly of the class `pattern`."""
     if pattern in (LEFT_LOOP, RIGHT_LOOP):
-        loop = _left_loop(rng)
+        loop = left_loop(rng)
         return loop if pattern == LEFT_LOOP else loop.mirrored()
     flow = {ARCH: _arch, TENTED_ARCH: _tented_arch, WHORL: _whorl}[pattern](rng)
     return flow.mirrored() if rng.random() < 0.5 else flow
@@ -103,8 +107,9 @@ def _tented_arch(rng: np.random.Generator) -> Flow:
     )
 
 
-def _left_loop(rng: np.random.Generator) -> Flow:
-    length, bearing = rng.uniform(70, 185), np.radians(rng.uniform(22, 50))
+def left_loop(rng: np.random.Generator, lengths: tuple[float, float] = (70, 185)) -> Flow:
+    """A left loop whose core is within this range of pixels from its delta."""
+    length, bearing = rng.uniform(*lengths), np.radians(rng.uniform(22, 50))
     span = length * complex(np.sin(bearing), np.cos(bearing))
     delta = complex(0.85 * span.real + rng.uniform(-15, 10), -rng.uniform(60, 115))
     core = delta - span

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from triradius.errors import UsageError
-from triradius.patterns import PATTERNS
-from triradius.synthesis.flow import random_flow
+from triradius.patterns import PATTERNS, SUBTYPES, WHORL
+from triradius.synthesis.flow import Flow, random_flow
 from triradius.synthesis.growth import grow_ridges
 from triradius.synthesis.impression import impress, outline
 from triradius.synthesis.noise import smooth_noise
+from triradius.synthesis.whorls import whorl_flow
 
 SIDE = 512
 _GROWTH_SIDE = 256
@@ -35,18 +36,31 @@ class SyntheticPrint:
     spacing: float
 
 
-def check_request(pattern: str | None, wear: float | None) -> None:
-    """Raise `UsageError` for a pattern or a wear that cannot be made."""
+def check_request(pattern: str | None, wear: float | None, subtype: str | None = None) -> None:
+    """Raise `UsageError` for a pattern, a wear or a subtype that cannot be made."""
     if pattern is not None and pattern not in PATTERNS:
         raise UsageError(f"Cannot make the pattern {pattern!r}; choose from {', '.join(PATTERNS)}.")
     if wear is not None and not 0 <= wear <= 1:
         raise UsageError(f"Wear runs from 0 to 1; got {wear}.")
+    if subtype is not None and subtype not in SUBTYPES:
+        raise UsageError(f"Cannot make the subtype {subtype!r}; choose from {', '.join(SUBTYPES)}.")
+    if subtype is not None and pattern != WHORL:
+        raise UsageError("Only a whorl has a subtype.")
 
 
-def synthesize(pattern: str, rng: np.random.Generator, wear: float | None = None) -> SyntheticPrint:
-    """A new print of the class `pattern`. `wear` runs from 0 (clean) to 1 (poor), and is random if None."""
-    check_request(pattern, wear)
-    flow = random_flow(pattern, rng)
+def synthesize(
+    pattern: str, rng: np.random.Generator, wear: float | None = None, subtype: str | None = None
+) -> SyntheticPrint:
+    """A new print of the class `pattern`. `wear` runs from 0 (clean) to 1 (poor), and is random if None.
+
+    Without a `subtype`, a whorl is a plain one or a double loop.
+    """
+    check_request(pattern, wear, subtype)
+    return print_of(whorl_flow(subtype, rng) if subtype else random_flow(pattern, rng), pattern, rng, wear)
+
+
+def print_of(flow: Flow, pattern: str, rng: np.random.Generator, wear: float | None = None) -> SyntheticPrint:
+    """A new print whose ridges follow `flow`."""
     angle = float(np.clip(rng.normal(0, 0.1), -0.25, 0.25))
     turn = complex(np.exp(1j * angle))
     height = -flow.centre.imag + rng.uniform(160, 270)
