@@ -1,0 +1,53 @@
+"""The resolution of a page. Measured over all of it, lines and text would pass for ridges."""
+
+from math import log2
+
+import cv2
+import numpy as np
+
+from triradius.reading.prints import Print
+from triradius.ridges.resampling import STANDARD_PPI
+from triradius.ridges.scale import find_scale
+from triradius.ridges.spacing import TYPICAL_SPACING, ridge_spacing
+from triradius.segmentation.pads import peaks
+
+#: Prints are sought in a thumbnail of this many pixels on its longer side, or up to twice as many.
+_THUMBNAIL = 100
+#: Ridges are measured in this many squares, of this side.
+_SAMPLES, _SIDE = 6, 128
+
+
+def page_resolution(image: Print) -> float:
+    """Pixels per inch, by the tag where the ridges bear it out, and else by the ridges."""
+    if image.ppi and image.ppi_given:
+        return image.ppi
+    if min(image.shape) < 2 * _SIDE:
+        return find_scale(image.pixels, image.ppi).ppi
+    places = _darkest(image)
+    expected = image.ppi or STANDARD_PPI
+    if expected > 0.8 * STANDARD_PPI:
+        # Where the halved image shows the ridges that are expected, the whole one need not be decoded.
+        typical = TYPICAL_SPACING * expected / STANDARD_PPI / 2
+        spacing = ridge_spacing(_mosaic(image.halved(1), places / 2, _SIDE // 2), typical)
+        if spacing and 0.8 < spacing / typical < 1.25:
+            return expected
+    return find_scale(_mosaic(image.pixels, places, _SIDE), image.ppi).ppi
+
+
+def _darkest(image: Print) -> np.ndarray:
+    """Points in the broad marks that stand out most from the ground, be they dark or light."""
+    level = max(0, int(log2(max(image.shape) / _THUMBNAIL)))
+    small = image.halved(level)
+    marks = cv2.absdiff(small, cv2.medianBlur(small, 41))
+    broad = cv2.blur(cv2.erode(marks, np.ones((4, 4), np.uint8)).astype(np.float32), (5, 5))
+    places = peaks(broad, -1, 5)[:_SAMPLES]
+    return (np.resize(places, _SAMPLES) + 0.5 + 0.5j) * 2**level
+
+
+def _mosaic(pixels: np.ndarray, places: np.ndarray, side: int) -> np.ndarray:
+    corners = np.stack([places.imag, places.real], 1).astype(int) - side // 2
+    squares = [
+        pixels[top : top + side, left : left + side]
+        for top, left in np.clip(corners, 0, np.subtract(pixels.shape, side))
+    ]
+    return np.block([squares[: _SAMPLES // 2], squares[_SAMPLES // 2 :]])
