@@ -11,10 +11,10 @@ import onnx
 import pytest
 
 from triradius.batch import results
-from triradius.batch.formats import Format, Formatter
 from triradius.batch.recovery import whole_rows
-from triradius.batch.text import encode
 from triradius.model.model import load_model
+from triradius.tables.text import encode
+from triradius.tables.writer import Format, Formatter
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triradius.batch.formats import Format, Formatter
 from triradius.batch.layout import prediction_row
 from triradius.batch.rows import open_rows
-from triradius.batch.text import encode
-from triradius.datasets.cells import restore
 from triradius.decision.prediction import Prediction
 from triradius.errors import UsageError
+from triradius.tables.cells import restore
+from triradius.tables.text import encode
+from triradius.tables.writer import Format, Formatter
 
 TEXT = st.text(st.sampled_from("a1 é指\r\n\t\"',=-\\\x1b\x85\u2028"), min_size=1)
 

@@ -2,8 +2,8 @@ import pytest
 
 from triradius.cli import main
 from triradius.datasets import load_dataset, read_sample
-from triradius.datasets.tables import read_table
 from triradius.patterns import PATTERNS
+from triradius.tables.reader import read_table
 
 
 def synth(folder, *arguments):

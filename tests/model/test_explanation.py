@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from triradius.datasets import load_dataset, read_sample
-from triradius.datasets.tables import read_table
 from triradius.model.explanation import explain, find_marks, finger_count
 from triradius.model.model import load_model
 from triradius.patterns import PATTERNS
 from triradius.reading import read_print
+from triradius.tables.reader import read_table
 
 
 def explained(source, classes=None, **reading):

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from triradius.batch.text import printable
 from triradius.decision.prediction import Prediction
 from triradius.errors import DataError
 from triradius.patterns import PATTERNS
+from triradius.tables.text import printable
 from triradius.web.review.places import FOLDER, Place, Places
 from triradius.web.review.store import UNUSABLE, Store
 from triradius.web.tasks import Examined

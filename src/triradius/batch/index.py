@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from triradius.batch.text import encode
 from triradius.errors import TriradiusError
+from triradius.tables.text import encode
 
 
 class FileIndex:

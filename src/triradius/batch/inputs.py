@@ -12,11 +12,11 @@ from triradius.batch.parallel import count_cores
 from triradius.datasets import find_table
 from triradius.datasets.entries import locator
 from triradius.datasets.layouts import socofing_sample
-from triradius.datasets.tables import iter_table
 from triradius.decision.prediction import Prediction
 from triradius.errors import DataError
 from triradius.fingers import parse_finger
 from triradius.reading.files import find_files
+from triradius.tables.reader import iter_table
 
 if TYPE_CHECKING:
     from triradius.batch.index import FileIndex

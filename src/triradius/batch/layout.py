@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from triradius.batch.formats import Format
 from triradius.decision.prediction import FIELDS, Prediction
+from triradius.tables.writer import Format
 
 #: The least widths of the table's columns. What varies most in length comes last.
 WIDTHS = {"status": 10, "label": 11, "candidates": 22}

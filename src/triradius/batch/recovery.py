@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from triradius.batch.formats import Format
-from triradius.datasets.cells import restore
 from triradius.errors import DataError
+from triradius.tables.cells import restore
+from triradius.tables.writer import Format
 
 #: How `text.encode` spells a byte that is not UTF-8.
 _BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")

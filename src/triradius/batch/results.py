@@ -13,16 +13,16 @@ from io import FileIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triradius.batch.formats import Format, Formatter
 from triradius.batch.layout import prediction_row
 from triradius.batch.locking import sole_writer
 from triradius.batch.recovery import StoredRow, whole_rows
 from triradius.batch.rows import holds_anything
 from triradius.batch.settings import Settings, settings_path
-from triradius.batch.text import encode
 from triradius.decision.prediction import Prediction
 from triradius.errors import DataError, UsageError
 from triradius.files import check_writable
+from triradius.tables.text import encode
+from triradius.tables.writer import Format, Formatter
 
 if TYPE_CHECKING:
     from triradius.batch.index import FileIndex

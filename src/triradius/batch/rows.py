@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from triradius.batch.formats import STDOUT_NAMES, Format, Formatter, Row, choose_format, is_stream
-from triradius.batch.text import encode, printable
 from triradius.errors import UsageError
 from triradius.files import replacing
+from triradius.tables.text import encode, printable
+from triradius.tables.writer import STDOUT_NAMES, Format, Formatter, Row, choose_format, is_stream
 
 #: Writes a batch of rows at once. A table is best aligned when it comes as one batch.
 WriteRows = Callable[[Iterable[Row]], None]

@@ -5,12 +5,12 @@ import os
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
-from triradius.batch.formats import Format
 from triradius.decision.conformal import DEFAULT_ERROR_RATE
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.errors import DataError
 from triradius.files import replacing
 from triradius.model.model import Model, Options
+from triradius.tables.writer import Format
 
 #: Raise this only for a change that older releases would misread. A new field needs a default.
 FORMAT_VERSION = 1

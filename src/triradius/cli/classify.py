@@ -12,7 +12,6 @@ from typing import Annotated
 import typer
 
 from triradius.batch.classification import MISSING, classify_batches
-from triradius.batch.formats import Format, choose_format, is_stream
 from triradius.batch.inputs import Inputs
 from triradius.batch.layout import WIDTHS, prediction_columns, prediction_row
 from triradius.batch.rows import holds_anything, open_rows
@@ -22,6 +21,7 @@ from triradius.decision.prediction import Prediction
 from triradius.errors import UsageError
 from triradius.model.model import Options, load_model
 from triradius.reading.files import find_files
+from triradius.tables.writer import Format, choose_format, is_stream
 
 
 def command(

@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from triradius.batch.formats import Format, choose_format
 from triradius.batch.rows import check_replaceable, open_rows
-from triradius.batch.text import encode
 from triradius.cli import options as shared
 from triradius.cli.console import counted, progress, say
 from triradius.datasets import load_dataset
@@ -18,6 +16,8 @@ from triradius.errors import UsageError
 from triradius.files import check_writable, replacing
 from triradius.model.model import load_model
 from triradius.reading.files import find_files
+from triradius.tables.text import encode
+from triradius.tables.writer import Format, choose_format
 
 if TYPE_CHECKING:
     from triradius.clustering.grouping import Clustering

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from triradius.batch.text import printable
+from triradius.tables.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from triradius.batch.text import encode
 from triradius.cli import learning
 from triradius.cli.console import progress, say
 from triradius.cli.learning import AlsoTrain, KeepFolds, Settings, Unlabelled
 from triradius.cli.options import Classes, Data, ErrorRate, Fuzzy, Jobs, Mirrored, Overwrite, Ppi, Seed
 from triradius.errors import UsageError
+from triradius.tables.text import encode
 from triradius.training.recipes import load_recipe
 
 if TYPE_CHECKING:

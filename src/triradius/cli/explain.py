@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-from triradius.batch.formats import Format
 from triradius.batch.inputs import Inputs
 from triradius.batch.parallel import Crashed, map_files
 from triradius.batch.rows import open_rows
@@ -21,6 +20,7 @@ from triradius.reading.prints import Unreadable
 from triradius.render.overlay_files import destination
 from triradius.render.overlay_picture import encode_picture
 from triradius.ridges.columns import POINT_COLUMNS, point_cells
+from triradius.tables.writer import Format
 
 _TABLE = ("status", "label", "confidence", "ridge_count", "cores", "deltas", "picture", "reason")
 _WIDTHS = {"status": 10, "label": 11, "cores": 15, "deltas": 15}

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from triradius.batch.formats import Format, choose_format
 from triradius.batch.rows import open_rows
 from triradius.cli.options import Output, Overwrite, RowFormat
 from triradius.decision.conformal import DEFAULT_ERROR_RATE
 from triradius.model.model import BUNDLED, Model, load_model
+from triradius.tables.writer import Format, choose_format
 
 #: What only the JSON holds. Of any other list longer than `_LONGEST_LIST`, the table gives the length.
 _BULKY = ("digests", "learning_curves")

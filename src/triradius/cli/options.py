@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from triradius.batch.formats import Format
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.reading import check_ppi
+from triradius.tables.writer import Format
 
 
 def _check_ppi(ppi: float | None) -> float | None:

@@ -10,12 +10,13 @@ import typer
 from triradius.batch.parallel import Crashed, map_files
 from triradius.cli import options as shared
 from triradius.cli.console import counted, progress, say
-from triradius.datasets.spellings import parse_label
-from triradius.datasets.tables import TABLE_NAME, write_table
 from triradius.errors import TriradiusError, UsageError
 from triradius.files import check_writable
 from triradius.synthesis.files import COLUMNS, write_numbered
 from triradius.synthesis.prints import check_request
+from triradius.tables.reader import TABLE_NAME
+from triradius.tables.spellings import parse_label
+from triradius.tables.writer import write_table
 
 
 def command(

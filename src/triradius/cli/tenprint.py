@@ -1,11 +1,11 @@
 """`triradius tenprint`: a row for every person."""
 
-from triradius.batch.formats import choose_format
 from triradius.batch.rows import open_rows
 from triradius.cli import options as shared
 from triradius.cli.console import progress, say
 from triradius.errors import UsageError
 from triradius.model.model import load_model
+from triradius.tables.writer import choose_format
 from triradius.tenprint.gathering import tenprints
 from triradius.tenprint.layout import tenprint_columns, tenprint_row
 

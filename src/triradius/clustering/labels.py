@@ -8,8 +8,8 @@ from pathlib import Path
 
 from triradius.clustering.placements import Placement
 from triradius.datasets import Sample, find_table, load_dataset
-from triradius.datasets.tables import write_table
 from triradius.errors import DataError
+from triradius.tables.writer import write_table
 
 _COLUMNS = ("file", "index", "label", "person", "finger", "finger_id", "fold", "cluster", "labelled_by")
 

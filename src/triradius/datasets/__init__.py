@@ -1,19 +1,20 @@
-"""Label tables, the SD4 and SOCOFing layouts, and folds."""
+"""Whose finger a print is; labelled prints in tables, folders, SD4 and SOCOFing; and folds."""
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from triradius.datasets.entries import read_entries
 from triradius.datasets.layouts import foldered_sample, sd4_sample, socofing_sample
+from triradius.datasets.owners import FileOwner, listed_owner
 from triradius.datasets.samples import Sample
-from triradius.datasets.spellings import MISSING
-from triradius.datasets.tables import TABLE_NAME
 from triradius.errors import DataError
 from triradius.reading import read_print
 from triradius.reading.files import SUFFIXES, find_files, suffix_of
 from triradius.reading.prints import Print, Unreadable
+from triradius.tables.labels import by_model, labels_of, whole_number
+from triradius.tables.paths import locator
+from triradius.tables.reader import TABLE_NAMES, find_table, read_table
+from triradius.tables.spellings import ABSENCES, MISSING
 
 __all__ = ["Sample", "find_table", "load_dataset", "read_sample"]
 
@@ -34,17 +35,11 @@ def load_dataset(path: str | os.PathLike[str]) -> list[Sample]:
     return _from_table(table) if table else _from_names(path)
 
 
-def find_table(folder: Path) -> Path | None:
-    """A folder's labels.csv, in any letter case."""
-    if (folder / TABLE_NAME).is_file():
-        return folder / TABLE_NAME
-    with suppress(OSError), os.scandir(folder) as entries:
-        return min((folder / e.name for e in entries if e.name.lower() == TABLE_NAME), default=None)
-    return None
-
-
-def read_sample(sample: Sample, *, ppi: float | None = None, mirrored: bool = False) -> Print | Unreadable:
-    """A sample's print, with the person and finger that its row gives."""
+def read_sample(
+    sample: Sample, *, ppi: float | None = None, mirrored: bool | None = None
+) -> Print | Unreadable:
+    """A sample's print, with the person and finger that its row gives. The whole image, for a part."""
+    mirrored = mirrored if sample.mirrored is None else sample.mirrored
     image = read_print(sample.path, sample.index, ppi=ppi, mirrored=mirrored)
     return replace(
         image, person=sample.person, finger=image.finger if sample.finger is None else sample.finger
@@ -52,39 +47,48 @@ def read_sample(sample: Sample, *, ppi: float | None = None, mirrored: bool = Fa
 
 
 def _from_table(table: Path) -> list[Sample]:
-    name = table.resolve().parent.name if table.name.lower() == TABLE_NAME else table.stem
-    samples: dict[tuple[Path, int], tuple[Sample, int]] = {}
-    for entry in read_entries(table):
-        if entry.label == MISSING:
+    name = table.resolve().parent.name if table.name.lower() in TABLE_NAMES else table.stem
+    rows, locate = read_table(table), locator()
+    samples: dict[tuple[Path, int, int | None], tuple[Sample, int]] = {}
+    for row, (label, second, subtype, tracing, sex) in zip(rows, labels_of(rows), strict=True):
+        path, owner = locate(row), listed_owner(row)
+        if label == MISSING or (path is None and label in ABSENCES.values()):
             continue
-        if entry.path is None:
-            raise entry.row.error("no file is named. Every row needs one, in a column headed 'file'.")
+        if path is None:
+            raise row.error("no file is named. Every row needs one, in a column headed 'file'.")
+        label, second = (None if each in ABSENCES.values() else each for each in (label, second))
         sample = Sample(
-            entry.path,
-            entry.index or 0,
-            entry.label or entry.second_label,
-            entry.second_label if entry.label and entry.second_label != entry.label else None,
-            entry.sex,
-            entry.person,
-            entry.finger,
-            entry.finger_id,
-            entry.fold,
+            path,
+            whole_number(row, "index") or 0,
+            label or second,
+            second if label and second != label else None,
+            sex,
+            owner.person,
+            owner.finger,
+            owner.finger_id,
+            whole_number(row, "fold"),
             name,
+            part=whole_number(row, "part"),
+            mirrored=owner.mirrored,
+            by_model=by_model(row),
+            hand=owner.hand,
+            subtype=subtype,
+            tracing=tracing,
         )
-        earlier, line = samples.setdefault((sample.path, sample.index), (sample, entry.row.line))
+        earlier, line = samples.setdefault((path, sample.index, sample.part), (sample, row.line))
         if earlier != sample:
-            raise entry.row.error(
-                f"{entry.row.cells['file']} is also on line {line}, with other values. Remove one row or, "
+            raise row.error(
+                f"{row.cells['file']} is also on line {line}, with other values. Remove one row or, "
                 "if the file holds several prints, say which in a column headed 'index'."
             )
     if not samples:
         raise DataError(f"{table} lists no prints.")
-    if not any(os.path.exists(path) for path, _ in samples):  # noqa: PTH110
+    if not any(os.path.exists(path) for path, *_ in samples):  # noqa: PTH110
         raise DataError(
             f"None of the files in {table} exists; the first is {next(iter(samples))[0]}. "
             "Paths are taken from the table's own folder."
         )
-    return [sample for sample, _ in samples.values()]
+    return [_named(sample) for sample, _ in samples.values()]
 
 
 def _from_names(folder: Path) -> list[Sample]:
@@ -99,4 +103,13 @@ def _from_names(folder: Path) -> list[Sample]:
             "or write a labels.csv."
         )
     name = folder.resolve().name
-    return [replace(sample, dataset=name) for sample in samples if sample]
+    return [_named(replace(sample, dataset=name)) for sample in samples if sample]
+
+
+def _named(sample: Sample) -> Sample:
+    """A sample that nothing else gives a person or a `finger_id` has the id in its file's name, if any."""
+    if sample.person or sample.finger_id or sample.fold is not None:
+        return sample
+    # A folder that gives its name to 1.png is, in a dataset, more likely the dataset's than a person's.
+    owner = FileOwner(str(sample.path)).owner()
+    return sample if owner.place else replace(sample, person=owner.person)

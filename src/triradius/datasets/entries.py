@@ -8,18 +8,17 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from triradius.datasets.spellings import (
+from triradius.fingers import on_right_hand, parse_finger, single_finger
+from triradius.patterns import LEFT_LOOP, RIGHT_LOOP, SEXES
+from triradius.tables.reader import Row, read_table
+from triradius.tables.spellings import (
     RADIAL,
-    RIGHT_OR_RADIAL,
     ULNAR,
     UNKNOWN,
     parse_label,
     parse_sex,
     squash,
 )
-from triradius.datasets.tables import Row, read_table
-from triradius.fingers import on_right_hand, parse_finger, single_finger
-from triradius.patterns import LEFT_LOOP, RIGHT_LOOP, SEXES
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +76,7 @@ def _r_is_radial(rows: list[Row]) -> bool:
     """In a table that has ulnar loops, R is Henry's radial loop, not SD4's right loop."""
     spelt = {row.cells["label"]: row for row in rows if "label" in row.cells}
     labels = set(map(parse_label, spelt))
-    doubtful = next((row for text, row in spelt.items() if squash(text) in RIGHT_OR_RADIAL), None)
+    doubtful = next((row for text, row in spelt.items() if squash(text) in ("r", "rl")), None)
     if doubtful and {ULNAR, LEFT_LOOP} <= labels:
         raise doubtful.error(
             f"{doubtful.cells['label']!r} could be a right or a radial loop, since the table has both "
@@ -90,7 +89,7 @@ def _label(row: Row, column: str, position: int | None, r_is_radial: bool) -> st
     text = row.cells.get(column)
     if text is None:
         return None
-    label = RADIAL if r_is_radial and squash(text) in RIGHT_OR_RADIAL else parse_label(text)
+    label = RADIAL if r_is_radial and squash(text) in ("r", "rl") else parse_label(text)
     if label is None:
         raise row.error(f"{text!r} is not a class. Use arch, tented_arch, left_loop, right_loop or whorl.")
     if label in (ULNAR, RADIAL):

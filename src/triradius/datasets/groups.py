@@ -8,6 +8,7 @@ from itertools import combinations
 
 from triradius.datasets.samples import Sample
 from triradius.errors import DataError
+from triradius.tables.paths import folded
 
 
 def find_groups(samples: Sequence[Sample], copies: Iterable[tuple[int, int]] = ()) -> list[int]:
@@ -53,7 +54,7 @@ def count_people(samples: Sequence[Sample]) -> int:
 def plain_id(text: str) -> str:
     """An id without what a spreadsheet or a typist changes: 017, 17 and 17.0 are one, as are Ann and ann."""
     number = re.fullmatch(r"0*([0-9]+)(?:\.0+)?", text)
-    return number[1] if number else " ".join(text.casefold().split())
+    return number[1] if number else " ".join(folded(text).split())
 
 
 def _keys(samples: Sequence[Sample]) -> Iterator[tuple[int, str, Hashable]]:

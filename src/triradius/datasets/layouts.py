@@ -4,23 +4,23 @@ import re
 from pathlib import Path, PurePath
 
 from triradius.datasets.samples import Sample
-from triradius.datasets.spellings import RADIAL, ULNAR, parse_label, parse_sex
 from triradius.errors import DataError
 from triradius.fingers import parse_finger
 from triradius.patterns import LOOP, PATTERNS, SEXES
+from triradius.tables.spellings import RADIAL, ULNAR, parse_label, parse_sex
 
-_SD4_NAME = re.compile(r"[fs]([0-9]{4})_([0-9]{2})", re.IGNORECASE)
+SD4_NAME = re.compile(r"[fs]([0-9]{4})_([0-9]{2})", re.IGNORECASE)
 #: "History: f0001_01.pct TR a0591.pct": the classes, then the card, of which three digits are the person.
 _SD4_LABELS = re.compile(
     r"Gender:\s*(?P<sex>[MF])\s+Class:\s*(?P<label>[ALRTW])\s+"
     r"History:\s*\S+\s+[ALRTW](?P<second>[ALRTW])?[A-Z]*\s+[a-z](?P<person>[0-9]{3})"
 )
-_SOCOFING_NAME = re.compile(r"([0-9]+)__([MF])_((?:Left|Right)_[a-z]+)_finger(?:_[a-z]+)?", re.IGNORECASE)
+SOCOFING_NAME = re.compile(r"([0-9]+)__([MF])_((?:Left|Right)_[a-z]+)_finger(?:_[a-z]+)?", re.IGNORECASE)
 
 
 def sd4_sample(path: Path) -> Sample | None:
     """A print of NIST Special Database 4, with the labels in the text file beside it."""
-    name, labels_file = _SD4_NAME.fullmatch(path.stem), path.with_suffix(".txt")
+    name, labels_file = SD4_NAME.fullmatch(path.stem), path.with_suffix(".txt")
     if not name or not labels_file.is_file():
         return None
     try:
@@ -42,7 +42,7 @@ def sd4_sample(path: Path) -> Sample | None:
 
 def socofing_sample(path: PurePath) -> Sample | None:
     """A real or altered print of SOCOFing, such as `1__M_Left_index_finger_CR.BMP`."""
-    name = _SOCOFING_NAME.fullmatch(path.stem)
+    name = SOCOFING_NAME.fullmatch(path.stem)
     return name and Sample(Path(path), sex=parse_sex(name[2]), person=name[1], finger=parse_finger(name[3]))
 
 

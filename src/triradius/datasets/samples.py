@@ -22,3 +22,12 @@ class Sample:
     dataset: str = ""
     #: Set with the fold: samples with one number are of one person or finger, or copies of one image.
     group: int | None = None
+    #: Which of the fingers that are cut from the image, from 0; None for a whole image.
+    part: int | None = None
+    #: Whether the label is of the image read as a mirror image.
+    mirrored: bool | None = None
+    #: Whether a model made the label, which then cannot measure or calibrate one.
+    by_model: bool = False
+    hand: str | None = None
+    subtype: str | None = None
+    tracing: str | None = None

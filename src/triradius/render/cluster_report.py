@@ -8,7 +8,6 @@ from pathlib import PurePath
 import cv2
 import numpy as np
 
-from triradius.batch.text import printable
 from triradius.clustering.alignment import aligned_crop
 from triradius.clustering.grouping import Clustering
 from triradius.clustering.naming import Suggestion
@@ -19,6 +18,7 @@ from triradius.reading.prints import Print
 from triradius.render.cluster_map import cluster_map
 from triradius.render.page import Html, cards, columns, element, image, page, paragraph, section, table
 from triradius.render.plots import count_matrix, embed
+from triradius.tables.text import printable
 
 #: The most prints shown of each cluster and of those without one, and the most files listed as unreadable.
 _TYPICAL, _LEFT_OUT, _LISTED = 12, 60, 200

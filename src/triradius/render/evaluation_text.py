@@ -2,7 +2,6 @@
 
 import textwrap
 
-from triradius.batch.text import printable
 from triradius.evaluation.assessment import Evaluation
 from triradius.render.figures import (
     cautions_of,
@@ -14,6 +13,7 @@ from triradius.render.figures import (
     summary_of,
     title_of,
 )
+from triradius.tables.text import printable
 
 _WIDTH = 80
 

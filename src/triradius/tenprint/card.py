@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from triradius.datasets.spellings import MISSING
 from triradius.fingers import FINGERS
 from triradius.patterns import LEFT_LOOP, LOOP, RIGHT_LOOP, WHORL
+from triradius.tables.spellings import MISSING
 from triradius.tenprint import henry
 from triradius.tenprint.fingerprints import (
     ARCHES,

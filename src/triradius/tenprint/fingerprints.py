@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from triradius.datasets.spellings import MISSING
 from triradius.fingers import on_right_hand
 from triradius.patterns import ARCH, LEFT_LOOP, RIGHT_LOOP, TENTED_ARCH, WHORL
+from triradius.tables.spellings import MISSING
 
 ULNAR_LOOP, RADIAL_LOOP = "ulnar_loop", "radial_loop"
 #: The class of a model that does not tell plain arches from tented ones.

@@ -12,14 +12,14 @@ from typing import Unpack
 from triradius.batch.parallel import Crashed, map_files
 from triradius.datasets import find_table
 from triradius.datasets.entries import Entry
-from triradius.datasets.spellings import MISSING
-from triradius.datasets.tables import TABLE_SUFFIXES
 from triradius.errors import DataError, UsageError
 from triradius.fingers import shows_several, single_finger
 from triradius.model.model import Model, Options, load_model
 from triradius.patterns import WHORL
 from triradius.reading import amputated_fingers, check_ppi
 from triradius.reading.files import RECORD_SUFFIXES, SUFFIXES, find_files, suffix_of
+from triradius.tables.reader import TABLE_SUFFIXES
+from triradius.tables.spellings import MISSING
 from triradius.tenprint.card import Tenprint
 from triradius.tenprint.examining import ExaminedFile, examine
 from triradius.tenprint.fingerprints import MISSING_FINGER

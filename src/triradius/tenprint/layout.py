@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from triradius.batch.formats import Format
 from triradius.fingers import FINGERS, NAMES
+from triradius.tables.writer import Format
 from triradius.tenprint.card import FIELDS, Tenprint
 
 #: In CSV each finger has its own column for these fields, since that is what statistics packages want.

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from triradius.datasets.entries import Entry, entries_of
-from triradius.datasets.spellings import MISSING, parse_label
-from triradius.datasets.tables import Row, read_table
 from triradius.fingers import FINGERS, parse_finger, parse_impression
 from triradius.patterns import LOOP, PATTERNS, WHORL
+from triradius.tables.reader import Row, read_table
+from triradius.tables.spellings import MISSING, parse_label
 from triradius.tenprint.fingerprints import ANY_ARCH, MISSING_FINGER, Finger, predicted
 from triradius.tenprint.layout import BY_FINGER
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from triradius.batch.text import encode
-from triradius.datasets.tables import table_text
+from triradius.tables.writer import table_bytes
 from triradius.web.review.owners import Owner
 from triradius.web.review.store import UNUSABLE, Entry
 
@@ -34,7 +33,7 @@ def label_table(prints: Sequence[tuple[Entry, Owner, Path]], acceptable: Sequenc
         | _label(entry, acceptable)
         for entry, owner, path in sorted(prints, key=lambda each: (each[0].name, each[0].id))
     ]
-    return encode(table_text(rows, _LABELS + _PROVENANCE))
+    return table_bytes(rows, _LABELS + _PROVENANCE)
 
 
 def _whose(owner: Owner, has_namesake: bool) -> dict[str, Any]:

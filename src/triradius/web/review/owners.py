@@ -3,10 +3,10 @@
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from triradius.batch.text import printable
 from triradius.datasets import Sample
 from triradius.fingers import shows_several, single_finger
 from triradius.patterns import PATTERNS
+from triradius.tables.text import printable
 from triradius.tenprint.names import parse_name
 from triradius.web.review.places import FOLDER, Places
 from triradius.web.review.store import Entry

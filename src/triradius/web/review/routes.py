@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, HTTPException, Path, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from triradius.batch.text import printable
 from triradius.batch.worker import Crashed
 from triradius.patterns import PATTERNS
 from triradius.reading.files import RECORD_SUFFIXES, suffix_of
+from triradius.tables.text import printable
 from triradius.web import tasks
 from triradius.web.limits import uploads
 from triradius.web.pool import Pool

@@ -10,11 +10,11 @@ from itertools import islice
 from pathlib import Path
 
 from triradius.batch.parallel import Crashed, map_files
-from triradius.batch.text import printable
 from triradius.datasets import Sample, find_table, load_dataset
 from triradius.errors import DataError, TriradiusError
 from triradius.model.model import Model, Options
 from triradius.reading.files import find_files
+from triradius.tables.text import printable
 from triradius.web import tasks
 from triradius.web.review.places import DROPPED, FOLDER, Place, Places
 from triradius.web.review.store import Store

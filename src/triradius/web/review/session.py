@@ -4,10 +4,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from triradius.batch.text import printable
 from triradius.model.model import Model, Options
 from triradius.patterns import PATTERNS, merge
 from triradius.reading.files import SUFFIXES
+from triradius.tables.text import printable
 from triradius.web import tasks
 from triradius.web.review.export import Rows, belongs, label_table
 from triradius.web.review.owners import Owner, owner_of

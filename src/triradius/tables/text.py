@@ -1,5 +1,9 @@
 """File names can hold any bytes. These make them safe to show and to store."""
 
+import re
+
+_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
+
 
 def printable(text: str) -> str:
     """`text` on one line, with control characters and undecodable bytes spelled out."""
@@ -11,3 +15,8 @@ def printable(text: str) -> str:
 def encode(text: str) -> bytes:
     r"""Always valid UTF-8: a byte of a file's name that is not, such as FF, is written `\udcff`."""
     return text.encode("utf-8", "backslashreplace")
+
+
+def decode(text: str) -> str:
+    """The name that `encode` was given."""
+    return _ESCAPED_BYTE.sub(lambda match: chr(int(match[1], 16)), text) if "\\u" in text else text

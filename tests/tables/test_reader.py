@@ -1,11 +1,16 @@
+import os
+import threading
+
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from triradius.datasets import load_dataset
-from triradius.datasets.cells import protect, restore
-from triradius.datasets.tables import read_table, write_table
 from triradius.errors import DataError
+from triradius.tables.cells import protect, restore
+from triradius.tables.reader import read_table
+from triradius.tables.writer import write_table
 
 CLEAN = """\
 file,label,person,finger,sex,fold
@@ -71,7 +76,13 @@ def test_a_table_as_people_save_it(load, text):
         (CLEAN.replace("scans", "gone"), "None of the files"),
         (CLEAN.split("\n", 1)[1], "no header"),
         (CLEAN.split("\n")[0], "lists no prints"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (b"\x81\x8d\xff", "CSV UTF-8"),
+        (b"PK\x03\x04 cut short", "not an .xlsx workbook"),
+        ("file,finger,hand\nscans/a.png,7,right\n", "not on the right hand"),
+        ("file,finger,hand\nscans/a.png,R2,left\n", "not on the left hand"),
+        ("file,label\n" + "scans/a.png,L\n" * 3, "may mean 'loop' or 'left loop'"),
+        ("file,label,tracing\nscans/a.png,W,up\n", "not a tracing"),
+        ("person,R1,R2,right thumb\nann,W,W,U\n", "two columns are headed 'right thumb'"),
         ("file,label\nscans/a.png,ulnar\n", "depends on the hand"),
         ("file,label,finger\nscans/a.png,U,1\nscans/b.png,L,2\nc.png,R,3\n", "right or a radial loop"),
     ],
@@ -120,3 +131,75 @@ def test_a_written_table_reads_back(tmp_path):
     assert [row.cells for row in read_table(tmp_path / "t.csv")] == [
         {"person": p, "finger": "3"} for p in people
     ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "person"),
+    [("cp1252", "José O’Neil"), ("cp1252", "ÉÈ"), ("utf-16", "Иван"), ("utf-8", "Иван"), ("utf-8", "Şükrü")],  # noqa: RUF001
+)
+def test_excels_encodings(load, encoding, person):
+    assert load(CLEAN.replace("ann", person).encode(encoding))[0].person == person
+
+
+def test_a_workbook(load, tmp_path):
+    clean = load(CLEAN)
+    (tmp_path / "labels.csv").unlink()
+    book = openpyxl.Workbook()
+    book.active.append(["Label", "means the class"])
+    sheet = book.create_sheet("prints")
+    for line in ["Study 4", "", *CLEAN.splitlines()]:
+        sheet.append([int(cell) if cell.isdigit() else cell for cell in line.split(",")])
+    book.save(tmp_path / "labels.xlsx")
+    assert load_dataset(tmp_path) == clean
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "labels.xlsx")
+    with pytest.raises(DataError, match="tables on the sheets 'prints' and"):
+        load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("finger", "position"), [("2", 7), ("02", 7), ("index", 7), ("7", 7), ("L2", 7), ("", None)]
+)
+def test_the_hand_column(load, finger, position):
+    [sample] = load(f"file,hand,finger,label\nscans/a.png,Left,{finger},ulnar\n")
+    assert (sample.finger, sample.hand, sample.label) == (position, "left", "left_loop")
+
+
+def test_parts_mirrors_and_whorls(load):
+    text = "file,part,mirrored,label,subtype,tracing\nscans/a.png,0,TRUE,W,CP,inner\n"
+    text += "scans/a.png,1,,double loop,,\n"
+    assert [(s.part, s.mirrored, s.subtype, s.tracing) for s in load(text)] == [
+        (0, True, "central_pocket", "I"),
+        (1, None, "double_loop", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "by_model"),
+    [
+        ("status,model", "classified,default-0a1b", True),
+        ("cluster,labelled_by", "2,model-labelled: cluster named by default-0a1b", True),
+        ("decided_by,model", "model,default-0a1b", True),
+        ("decided_by,model", "examiner,default-0a1b", False),
+        ("status,labelled_by", "checked,Ann", False),
+    ],
+)
+def test_labels_that_a_model_made(load, columns, cells, by_model):
+    assert load(f"file,label,{columns}\nscans/a.png,whorl,{cells}\n")[0].by_model == by_model
+
+
+def test_a_name_that_is_not_utf8_reads_back(tmp_path):
+    write_table(tmp_path / "t.csv", [{"file": "a\udcff.png"}], ["file"])
+    assert read_table(tmp_path / "t.csv")[0].cells == {"file": "a\udcff.png"}
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_read_if_something_writes_to_it(tmp_path, monkeypatch):
+    os.mkfifo(pipe := tmp_path / "labels.csv")
+    with pytest.raises(DataError, match="No labelled prints"):
+        load_dataset(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(DataError, match="pipe that nothing wrote to"):
+        patch.setattr("triradius.tables.sources._PIPE_PATIENCE", 0)
+        read_table(pipe)
+    threading.Thread(target=pipe.write_text, args=(CLEAN,), daemon=True).start()
+    assert len(read_table(pipe)) == 2

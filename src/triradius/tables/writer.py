@@ -1,4 +1,4 @@
-"""Rows as text: a table for people, and CSV and JSON Lines for programs."""
+"""The one writer of rows: a table for people, and CSV and JSON Lines for programs."""
 
 import csv
 import io
@@ -8,9 +8,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from triradius.batch.text import printable
-from triradius.datasets.cells import protect
 from triradius.errors import UsageError
+from triradius.files import replacing
+from triradius.tables.cells import protect
+from triradius.tables.text import encode, printable
 
 #: Plain JSON data, by column.
 Row = Mapping[str, Any]
@@ -70,6 +71,17 @@ class Formatter:
         for line in lines:
             self._widths = list(map(max, self._widths, map(len, line)))
         return "".join("  ".join(map(str.ljust, line, self._widths)).rstrip() + "\n" for line in lines)
+
+
+def table_bytes(rows: Iterable[Row], columns: Sequence[str]) -> bytes:
+    """A whole CSV file, which is safe in a spreadsheet and which `read_table` reads back."""
+    return encode(Formatter(Format.csv, columns).text(rows, header=True))
+
+
+def write_table(path: Path, rows: Iterable[Row], columns: Sequence[str]) -> None:
+    """Replace `path` with a CSV file of `columns`."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(table_bytes(rows, columns))
 
 
 def _csv(lines: list[Sequence[Any]]) -> str:

@@ -1,0 +1,1 @@
+"""Label tables and rows of results: one reader, and one writer."""
