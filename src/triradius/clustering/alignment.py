@@ -10,6 +10,7 @@ import numpy as np
 
 from triradius.decision.refusals import Refusal
 from triradius.decision.screening import screen
+from triradius.papers.ccae.crops import binarise
 from triradius.reading.prints import Print
 from triradius.ridges.flow import ridge_flow, smooth, unit
 from triradius.ridges.orientation import RidgeField, ridge_field
@@ -21,6 +22,10 @@ WINDOW = 64
 
 #: How far below the pattern's centre a crop is centred: patterns differ under the core, not over it.
 _DROP = 16
+#: Where the pattern area is sought from the pattern's centre, and its least and greatest side, in cells.
+_AREA_DROP, _AREA_REACH, _AREA_SIDES = 6j, 14, (17.5, 37.5)
+#: An image whose sides are within this, at 500 ppi, is no larger than a pattern area.
+_LARGEST_CROP = 320
 #: The least mean length of a pattern's directions, and the most of it that may point one way.
 _FAINTEST, _STRAIGHTEST = 0.13, 0.99
 
@@ -53,6 +58,36 @@ def aligned_crop(image: Print, side: int) -> np.ndarray:
     x, y = frame.field.to_pixels(np.array([frame.centre.real, frame.centre.imag])) * STANDARD_PPI / scale.ppi
     centre = complex(x, y) + 1j * _DROP * frame.turn
     return _cut(pixels, centre, frame.turn, side, float(np.percentile(pixels[::4, ::4], 90)))
+
+
+def binary_pattern(image: Print) -> np.ndarray:
+    """The pattern area, as the CCAE paper prepares it. An image that is cropped already is taken whole."""
+    scale = screen(image)
+    if max(image.shape) * STANDARD_PPI / scale.ppi <= _LARGEST_CROP:
+        return binarise(image.pixels)
+    frame, pixels = _locate(image, scale.ridge_ppi), resample(image.pixels, scale.ppi, STANDARD_PPI)
+    offset, side = _pattern_area(frame.directions())
+    centre, zoom = frame.centre + frame.turn * offset, STANDARD_PPI / scale.ppi
+    x, y = frame.field.to_pixels(np.array([centre.real, centre.imag])) * zoom
+    side = round(side * frame.field.step * zoom)
+    return binarise(_cut(pixels, complex(x, y), frame.turn, side, float(np.percentile(pixels[::4, ::4], 90))))
+
+
+def _pattern_area(directions: np.ndarray) -> tuple[complex, float]:
+    """The middle and the side, in cells, of the square that holds the places where the ridges bend most.
+
+    That frames a pattern much as the paper's authors did by hand, with a loop's core in an upper corner.
+    """
+    broad = smooth(directions, 2)
+    down, across = np.gradient(broad / (np.abs(broad) + 1e-6))
+    bend = np.minimum(np.abs(down) ** 2 + np.abs(across) ** 2, 0.5)
+    clarity = np.minimum(smooth(np.abs(directions), 3).real / 0.4, 1)
+    offsets = _offsets(WINDOW)
+    nearness = np.exp(-((np.abs(offsets - _AREA_DROP) / _AREA_REACH) ** 4) / 2)
+    weights = ((bend * clarity**2) ** 2 + 1e-12) * nearness
+    middle = np.average(offsets, weights=weights)
+    spread = np.sqrt(np.average(np.abs(offsets - middle) ** 2, weights=weights))
+    return complex(middle) + 1.25j, float(np.clip(3 * spread, *_AREA_SIDES))
 
 
 def _locate(image: Print, ppi: float) -> _Frame:

@@ -8,21 +8,23 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from triradius.clustering.alignment import aligned_field
-from triradius.clustering.crops import SIDE, prepare_crop
+from triradius.clustering.alignment import aligned_field, binary_pattern
 from triradius.clustering.likeness import closest_match
-from triradius.clustering.rejection import between_clusters, strays
+from triradius.clustering.rejection import between_clusters, check_better_than_noise, strays
 from triradius.clustering.spectral import learn_places
 from triradius.clustering.vote import Vote, draw
 from triradius.errors import UsageError
 from triradius.evaluation.trials import Progress
 from triradius.files import check_writable
-from triradius.papers.ccae.networks import CONSTRAINTS, ccae
-from triradius.papers.ccae.training import learn_codes
+from triradius.papers.ccae.codes import encode, pattern_codes
+from triradius.papers.ccae.crops import SIDE, directions
+from triradius.papers.ccae.gated import GatedAutoencoder
+from triradius.papers.ccae.networks import CONSTRAINTS, published
+from triradius.papers.ccae.training import Training
 from triradius.reading.prints import Print
 from triradius.training.fitting import repeatable
 
-#: The most prints that the default method links in its graph, which takes the square of their number.
+#: The most prints that a method links to their neighbours, which takes the square of their number.
 GRAPH_SAMPLE = 1200
 
 
@@ -40,7 +42,10 @@ class Method(Protocol):
         """A row of floats for each prepared print."""
 
     def rejections(self, prepared: np.ndarray, vote: Vote, seed: int) -> dict[str, np.ndarray]:
-        """Which prints to reject besides those that the vote does, by reason."""
+        """Which prints to reject besides those that the vote does, by reason.
+
+        Raises `DataError` if the clusters as a whole are worthless.
+        """
 
 
 class DefaultMethod:
@@ -60,37 +65,38 @@ class DefaultMethod:
 
 @dataclass(frozen=True, slots=True)
 class AutoencoderMethod:
-    """The paper's methods: the code of an autoencoder of the binarised core area."""
+    """The CCAE paper's methods: the code of an autoencoder of the binarised pattern area."""
 
     name: str
-    #: The side of the network's input. The paper has 256 and 1,000 epochs, which need a GPU.
-    size: int = 64
-    epochs: int = 50
+    #: With a size, the paper's own network is trained on images of that side; without, the gated one.
+    size: int | None = None
+    #: None is the network's usual number.
+    epochs: int | None = None
     checkpoint: Path | None = None
 
-    prepare = staticmethod(prepare_crop)
+    prepare = staticmethod(binary_pattern)
 
     def __post_init__(self) -> None:
-        if self.size % 8 or not 32 <= self.size <= SIDE:
+        if self.size is not None and (self.size % 8 or not 32 <= self.size <= SIDE):
             raise UsageError(f"The size must be a multiple of 8 from 32 to {SIDE}; got {self.size}.")
-        if self.epochs < 1:
+        if self.epochs is not None and self.epochs < 1:
             raise UsageError(f"The number of epochs must be 1 or more; got {self.epochs}.")
         if self.checkpoint:
             check_writable(self.checkpoint)
 
     def embed(self, prepared: np.ndarray, clusters: int, seed: int, progress: Progress) -> np.ndarray:
-        return learn_codes(
-            partial(ccae, constraint=CONSTRAINTS[self.name]),
-            prepared,
-            name=self.name,
-            size=self.size,
-            epochs=self.epochs,
-            seed=seed,
-            progress=progress,
-            checkpoint=self.checkpoint,
-        )
+        constraint = CONSTRAINTS[self.name]
+        with repeatable(seed):
+            network = published(self.size, constraint) if self.size else GatedAutoencoder(constraint)
+            training = Training(network, prepared, seed, self.checkpoint, self.name)
+            training.run_until_learned(self.epochs or network.epochs, progress)
+            if self.size:
+                return encode(network, prepared).reshape(len(prepared), -1)
+            return pattern_codes(network, prepared, draw(len(prepared), GRAPH_SAMPLE, seed))
 
     def rejections(self, prepared: np.ndarray, vote: Vote, seed: int) -> dict[str, np.ndarray]:
+        sample = draw(len(prepared), GRAPH_SAMPLE, seed)
+        check_better_than_noise(directions(prepared[sample]), vote.ballots["k-means"][sample])
         return {}
 
 

@@ -1,8 +1,9 @@
-"""Prints that the vote accepts, but that fit their cluster poorly. The default method rejects them too."""
+"""What the vote accepts but should not be trusted: prints that fit poorly, and clusters of noise."""
 
 import numpy as np
 
 from triradius.clustering.vote import NONE, Vote
+from triradius.errors import DataError
 
 #: A code lies between clusters when its distance to one centre is over this share of that to the next.
 _DOUBT = 0.1
@@ -13,6 +14,10 @@ _MOST_REJECTED = {200: 0.09, 600: 0.06}
 _STRAY = 0.7
 #: Among fewer prints than this, an ordinary pattern may well have no match.
 _FEWEST_FOR_STRAYS = 30
+#: Clusters must account for this many times as much of the ridges' direction as random groups would.
+_ABOVE_CHANCE = 3
+#: With fewer prints to a cluster than this, random groups do too well for that test.
+_FEWEST_FOR_CHANCE = 10
 
 
 def strays(closest: np.ndarray) -> np.ndarray:
@@ -27,3 +32,17 @@ def between_clusters(vote: Vote, rejected: np.ndarray) -> np.ndarray:
     share = np.interp(len(doubt), list(_MOST_REJECTED), list(_MOST_REJECTED.values()))
     room = max(0, int(share * len(doubt)) - int(rejected.sum()))
     return np.asarray(doubt > max(_DOUBT, np.sort(doubt)[-1 - room]))
+
+
+def check_better_than_noise(directions: np.ndarray, ids: np.ndarray) -> None:
+    """Raises `DataError` unless the prints of a cluster run alike, given each one's map of directions."""
+    groups = [directions[ids == cluster] for cluster in np.unique(ids)]
+    if len(ids) < _FEWEST_FOR_CHANCE * len(groups):
+        return
+    within = sum(len(group) * group.var(0).sum() for group in groups) / len(ids)
+    chance = (len(groups) - 1) / (len(ids) - 1)
+    if within >= (1 - _ABOVE_CHANCE * chance) * directions.var(0).sum():
+        raise DataError(
+            "The clusters are no better than noise: their prints run hardly more alike than random ones. "
+            "Train for more --epochs, or use the default --method."
+        )

@@ -1,18 +1,18 @@
-"""The constraint convolutional autoencoder (CCAE), and the networks that its paper compares it with.
+"""The CCAE as its authors published it, its constraints, and the network that they compare it with.
 
 Pixels run from 0 to 1 here and from 0 to 255 in the authors' model. ReLU layers scale with their input,
 so each loss below is theirs divided by 255².
 """
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
 
-#: The side of the paper's images, which its kernels are sized for.
-FULL_SIZE = 256
+from triradius.papers.ccae.crops import SIDE
 
-#: (filters, kernel, stride) of each layer of the authors' published model.
+#: (filters, kernel, stride) of each layer of the authors' published model, for images of side `SIDE`.
 ENCODER = (
     (4, 3, 1),
     (4, 3, 1),
@@ -28,30 +28,25 @@ DECODER = ((4, 3, 2), (8, 15, 2), (4, 30, 2), (1, 3, 1))
 
 Layers = tuple[tuple[int, int, int], ...]
 
-#: Takes the encoder's output, before its last ReLU, to the code and a term to add to the loss.
+BATCH = 16
+
+#: Takes codes (count, 2, rows, columns) to the codes that are decoded, and a term to add to the loss.
 Constraint = Callable[[Tensor], tuple[Tensor, Tensor | float]]
 
 
-def unconstrained(raw: Tensor) -> tuple[Tensor, float]:
+def unconstrained(code: Tensor) -> tuple[Tensor, float]:
     """The plain autoencoder."""
-    return raw.relu(), 0.0
+    return code, 0.0
 
 
-def near_zero(raw: Tensor) -> tuple[Tensor, Tensor]:
-    """Variant a: the code's mean square joins the loss.
-
-    It is taken before the ReLU. Taken after, it drives every unit below zero, from where none returns.
-    """
-    return raw.relu(), raw.square().mean()
+def near_zero(code: Tensor) -> tuple[Tensor, Tensor]:
+    """Variant a: the code's mean square joins the loss."""
+    return code, code.square().mean()
 
 
-def fixed_length(raw: Tensor) -> tuple[Tensor, float]:
+def fixed_length(code: Tensor) -> tuple[Tensor, float]:
     """Variant b: every code has one length."""
-    return _normalised(raw.relu())
-
-
-def _normalised(code: Tensor) -> tuple[Tensor, float]:
-    return code * (code.square().mean(dim=1, keepdim=True) + 1e-12).rsqrt(), 0.0
+    return code * (code.square().mean((1, 2, 3), keepdim=True) + 1e-12).rsqrt(), 0.0
 
 
 CONSTRAINTS: dict[str, Constraint] = {
@@ -61,19 +56,50 @@ CONSTRAINTS: dict[str, Constraint] = {
 }
 
 
-class Autoencoder(nn.Module):
-    """Images (count, 1, size, size) to flat codes and back."""
+class Autoencoder(nn.Module, ABC):
+    """A network that redraws images (count, 1, size, size). Called, it gives (count, 2, rows, columns)."""
 
-    def __init__(self, encoder: nn.Sequential, decoder: nn.Sequential, constraint: Constraint) -> None:
+    size: int
+    epochs: int
+    learning_rate: float
+    #: The share of the ridges' direction that its code holds once training has left the plateau.
+    least_direction: float
+
+    @abstractmethod
+    def loss(self, images: Tensor) -> Tensor: ...
+
+    @abstractmethod
+    def batches(self, count: int) -> Sequence[Tensor]:
+        """The indices of the images in each step of one epoch."""
+
+    def wake(self, images: Tensor) -> None:
+        """Suit the first weights to these images, if the network needs it."""
+
+
+class PublishedAutoencoder(Autoencoder):
+    """An encoder and a decoder in a row, trained on whole images with the paper's settings."""
+
+    epochs, learning_rate = 1000, 3e-4
+    # In the authors' weights one channel is dead, so the code holds one of the direction's two components.
+    least_direction = 0.25
+
+    def __init__(
+        self, size: int, encoder: nn.Sequential, decoder: nn.Sequential, constraint: Constraint
+    ) -> None:
         super().__init__()
-        self.encoder, self.decoder, self.constraint = encoder, decoder, constraint
+        self.size, self.encoder, self.decoder, self.constraint = size, encoder, decoder, constraint
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.constraint(self.encoder(images))[0]
+        return self.constraint(self.encoder(images).relu())[0]
 
     def loss(self, images: Tensor) -> Tensor:
-        code, penalty = self.constraint(self.encoder(images))
-        return nn.functional.mse_loss(self.decoder(code), images) + penalty
+        raw = self.encoder(images)
+        # Taken after the ReLU, variant a's penalty drives every unit below zero, from where none returns.
+        penalty = self.constraint(raw)[1]
+        return nn.functional.mse_loss(self.decoder(self.constraint(raw.relu())[0]), images) + penalty
+
+    def batches(self, count: int) -> Sequence[Tensor]:
+        return torch.randperm(count).split(BATCH)
 
     @torch.no_grad()
     def wake(self, images: Tensor) -> None:
@@ -96,40 +122,33 @@ class Autoencoder(nn.Module):
                 values = layer(values)
             return values
 
-        respond(self.decoder, self.constraint(respond(self.encoder, images))[0])
+        respond(self.decoder, self.constraint(respond(self.encoder, images).relu())[0])
 
 
-def ccae(size: int, constraint: Constraint, largest_kernel: int = 30) -> Autoencoder:
+def published(size: int, constraint: Constraint) -> PublishedAutoencoder:
     """The CCAE for images of side `size`, a multiple of 8. Its big kernels shrink with the image."""
 
     def to_scale(layers: Layers) -> Layers:
         return tuple(
-            (filters, max(3, round(min(kernel, largest_kernel) * size / FULL_SIZE)), stride)
-            for filters, kernel, stride in layers
+            (filters, max(3, round(kernel * size / SIDE)), stride) for filters, kernel, stride in layers
         )
 
-    return Autoencoder(
-        nn.Sequential(*_stack(_shrinking, 1, to_scale(ENCODER))[:-1], nn.Flatten()),
-        nn.Sequential(nn.Unflatten(1, (2, size // 8, size // 8)), *_stack(_growing, 2, to_scale(DECODER))),
-        constraint,
-    )
+    encoder = nn.Sequential(*_stack(_shrinking, 1, to_scale(ENCODER))[:-1])
+    decoder = nn.Sequential(*_stack(_growing, 2, to_scale(DECODER)))
+    return PublishedAutoencoder(size, encoder, decoder, constraint)
 
 
-def aytekin(size: int) -> Autoencoder:
+def aytekin(size: int) -> PublishedAutoencoder:
     """Aytekin's network, as the CCAE paper tabulates it. Its dense layer is as long as the CCAE's code."""
     side = size // 8
-    return Autoencoder(
-        nn.Sequential(
-            *_stack(_shrinking, 1, ((32, 5, 2), (64, 5, 2), (128, 3, 2))),
-            nn.Flatten(),
-            nn.Linear(128 * side**2, 2 * side**2),
-        ),
-        nn.Sequential(
-            nn.Unflatten(1, (2, side, side)),
-            *_stack(_growing, 2, ((128, 3, 2), (64, 5, 2), (32, 5, 2), (1, 3, 1))),
-        ),
-        _normalised,
+    encoder = nn.Sequential(
+        *_stack(_shrinking, 1, ((32, 5, 2), (64, 5, 2), (128, 3, 2))),
+        nn.Flatten(),
+        nn.Linear(128 * side**2, 2 * side**2),
+        nn.Unflatten(1, (2, side, side)),
     )
+    decoder = nn.Sequential(*_stack(_growing, 2, ((128, 3, 2), (64, 5, 2), (32, 5, 2), (1, 3, 1))))
+    return PublishedAutoencoder(size, encoder, decoder, fixed_length)
 
 
 def _stack(make: Callable[[int, int, int, int], nn.Module], channels: int, layers: Layers) -> list[nn.Module]:

@@ -1,72 +1,80 @@
-"""Training an autoencoder on binary images, as the CCAE paper does."""
+"""Training an autoencoder on binarised crops, until its code holds the ridges' direction."""
 
 import hashlib
-from collections.abc import Callable
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
+from sklearn.linear_model import LinearRegression
 
-from triradius.errors import UsageError
+from triradius.errors import DataError
 from triradius.papers.ccae.checkpoints import Checkpoint
-from triradius.papers.ccae.networks import FULL_SIZE, Autoencoder
+from triradius.papers.ccae.codes import encode, images_of
+from triradius.papers.ccae.crops import directions
+from triradius.papers.ccae.networks import Autoencoder
 from triradius.training.descent import DEVICE
 from triradius.training.recipe import Progress
 
-BATCH = 16
-LEARNING_RATE = 3e-4
+#: Training that is still on the plateau goes on, up to this many times its epochs.
+PATIENCE = 4
+#: The most crops on which the code is checked.
+_CHECKED = 128
 
 
-def learn_codes(
-    build: Callable[[int], Autoencoder],
-    bits: np.ndarray,
-    *,
-    name: str,
-    size: int,
-    epochs: int,
-    seed: int,
-    progress: Progress,
-    checkpoint: Path | None = None,
-) -> np.ndarray:
-    """The code of each image, from the network `build(size)` once it has learned to redraw them all.
+class Training:
+    """One network's training on `bits`, the crops of `binarise`. The caller seeds its first weights.
 
-    `bits` holds the full-size images, packed along their rows. Training that resumes from `checkpoint`
-    ends just as if it had never stopped.
+    Training that resumes from `checkpoint` ends just as if it had never stopped.
     """
 
-    def images(which: np.ndarray) -> torch.Tensor:
-        column = np.unpackbits(bits[which], axis=-1).reshape(-1, FULL_SIZE).astype(np.float32)
-        reduced = cv2.resize(column, (size, size * len(which)), interpolation=cv2.INTER_AREA)
-        return torch.from_numpy(reduced).view(-1, 1, size, size).to(DEVICE)
+    def __init__(
+        self,
+        network: Autoencoder,
+        bits: np.ndarray,
+        seed: int,
+        checkpoint: Path | None = None,
+        name: str = "",
+    ) -> None:
+        self._network, self._bits, self._seed = network.to(DEVICE), bits, seed
+        network.wake(images_of(bits[network.batches(len(bits))[0].numpy()], network.size))
+        self._optimiser = torch.optim.Adam(network.parameters(), network.learning_rate, fused=True)
+        run = f"{name} {type(network).__name__} {network.size} {seed} {hashlib.sha256(bits.data).hexdigest()}"
+        self._saved = checkpoint and Checkpoint(checkpoint, run, network, self._optimiser)
+        #: The epochs behind it.
+        self.done = self._saved.restore() if self._saved else 0
 
-    def shuffled(epoch: int) -> list[np.ndarray]:
-        return _batches(np.random.default_rng([seed, epoch]).permutation(len(bits)))
+    def run(self, epochs: int, progress: Progress) -> None:
+        """Train until `epochs` are done."""
+        while self.done < epochs:
+            progress("Training", self.done, epochs)
+            torch.manual_seed(int(np.random.default_rng([self._seed, self.done]).integers(2**63)))
+            for batch in self._network.batches(len(self._bits)):
+                self._optimiser.zero_grad()
+                self._network.loss(images_of(self._bits[batch.numpy()], self._network.size)).backward()
+                self._optimiser.step()
+            self.done += 1
+            if self._saved:
+                self._saved.save(self.done)
 
-    torch.manual_seed(seed)
-    network = build(size).to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    network.wake(images(shuffled(0)[0]))
-    optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
-    run = f"{name} {size} {seed} {hashlib.sha256(bits.data).hexdigest()}"
-    saved = checkpoint and Checkpoint(checkpoint, run, network, optimiser)
-    done = saved.restore() if saved else 0
-    if done > epochs:
-        raise UsageError(
-            f"The checkpoint {checkpoint} is already at epoch {done}; ask for that many or more."
+    def run_until_learned(self, epochs: int, progress: Progress) -> None:
+        """Train for `epochs`, and as many again while on the plateau; `DataError` if it is never left."""
+        for rounds in range(1, PATIENCE + 1):
+            self.run(rounds * epochs, progress)
+            if (learned := self.direction_learned()) >= self._network.least_direction:
+                return
+        raise DataError(
+            f"After {self.done:,} epochs the autoencoder has not learned which way the ridges run (its code "
+            f"holds {learned:.0%} of that, and needs {self._network.least_direction:.0%}), so its clusters "
+            "would be noise. Give more --epochs, leave out --size, or use the default --method."
         )
-    for epoch in range(done, epochs):
-        progress("Training", epoch, epochs)
-        for batch in shuffled(epoch):
-            optimiser.zero_grad()
-            network.loss(images(batch)).backward()
-            optimiser.step()
-        if saved:
-            saved.save(epoch + 1)
-    with torch.no_grad():
-        return np.concatenate(
-            [network(images(batch)).cpu().numpy() for batch in _batches(np.arange(len(bits)))]
+
+    def direction_learned(self) -> float:
+        """The share of the variance of the ridges' direction that the code gives, by a linear fit."""
+        checked = self._bits[:: 1 + (len(self._bits) - 1) // _CHECKED]
+        code, truth = (
+            np.moveaxis(maps, 1, -1).reshape(-1, 2)
+            for maps in (encode(self._network, checked, pooled=True), directions(checked))
         )
-
-
-def _batches(order: np.ndarray) -> list[np.ndarray]:
-    return np.split(order, range(BATCH, len(order), BATCH))
+        if not np.isfinite(code).all():
+            return 0.0
+        return float(LinearRegression().fit(code, truth).score(code, truth))
