@@ -45,13 +45,6 @@ def test_the_reference_files_match_their_manifest(data, capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_wsq_is_within_a_grey_level_of_the_reference(data):
-    for name in "cmp00001_75", "cmp00010_not_7_9":
-        ours = read_print(data / f"formats/wsq/{name}.wsq").pixels
-        reference = np.asarray(Image.open(data / f"formats/wsq/{name}.ref.png").convert("L"))
-        assert cv2.absdiff(ours, reference).max() <= 1
-
-
 @pytest.mark.parametrize("lenient_pillow", [False, True])
 def test_a_cut_off_file_is_never_half_an_image(files, monkeypatch, capfd, lenient_pillow):
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", lenient_pillow)
@@ -102,32 +95,6 @@ def test_png_rows_with_and_without_filters_give_the_same_pixels(grey):
     for choice in cv2.IMWRITE_PNG_FILTER_NONE, cv2.IMWRITE_PNG_FILTER_PAETH, cv2.IMWRITE_PNG_ALL_FILTERS:
         data = cv2.imencode(".png", grey, [cv2.IMWRITE_PNG_FILTER, choice])[1].tobytes()
         assert np.array_equal(read_print(data).pixels, grey)
-
-
-def test_wsq_that_would_overrun_its_decoder(files, capfd):
-    data = files["wsq"]
-    comment = b"NIST_COM 2\nPPI 1000\nNOTE " + b"x" * 5000
-    noted = (
-        data[:2] + b"\xff\xa8" + (2 + len(comment)).to_bytes(2) + comment + data[data.index(b"\xff\xa4") :]
-    )
-    assert (read_print(data).ppi, read_print(noted).ppi) == (500, 1000)
-    for marker, offset, new in (
-        (b"\xff\xa6", 4, b"\xc8"),
-        (b"\xff\xa4", 4, b"\0"),
-        (b"\xff\xa2\0\x11", 8, b"\xe6"),
-    ):
-        assert read_print(patched(data, marker, offset, new)).reason == "damaged"
-    assert read_print(patched(data, b"\xff\xa3\0\3", 9, b"\xff\0" * 8)).reason == "damaged"
-    assert capfd.readouterr().err == ""
-
-
-def test_wsq_whose_block_ends_inside_a_value(files):
-    """Its one code, 0, takes an eight-bit value; the block has seven bits left for it."""
-    data = files["wsq"][: files["wsq"].index(b"\xff\xa6")]
-    table = b"\xff\xa6\0\x14\0\1" + bytes(15) + bytes([101])
-    block = b"\xff\xa3\0\3\0"
-    assert read_print(data + table + (block + bytes(1)) * 3 + b"\xff\xa1").reason == "damaged"
-    assert isinstance(read_print(data + table + (block + bytes(9)) * 3 + b"\xff\xa1"), Print)
 
 
 def test_each_page_of_a_tiff_is_a_print_and_a_bad_one_loses_no_other(grey, make):

@@ -3,6 +3,7 @@
 #: A ten-print card at 1000 ppi has 64 million pixels, and an A4 page 97 million.
 MAX_PIXELS = 100_000_000
 MAX_BYTES = 1 << 30
+MAX_PAGES = 100_000
 
 MESSAGES = {
     "missing": "The file does not exist. Check the path.",
@@ -10,7 +11,8 @@ MESSAGES = {
     "empty": "The file is empty. Copy or export it again.",
     "not_an_image": (
         "The file is not an image or a fingerprint record in a known format. "
-        "Save it as PNG, JPEG, TIFF, BMP, PGM, JPEG 2000, WSQ, ANSI/NIST-ITL or ISO/IEC 19794-4."
+        "Save it as PNG, JPEG, TIFF, BMP, PGM, JPEG 2000, WSQ, PDF, HEIC, ANSI/NIST-ITL or ISO/IEC 19794-4. "
+        "If it is a sensor's bare pixels, give their size with --raw WIDTHxHEIGHT."
     ),
     "cut_off": "The file is cut off before the end of the image. Copy or export it again.",
     "damaged": "The image's data is damaged. Copy or export it again.",
@@ -37,3 +39,15 @@ def check_size(width: int, height: int) -> None:
         raise Fault("damaged")
     if width * height > MAX_PIXELS:
         raise Fault("too_large")
+
+
+def check_pages(count: int) -> None:
+    if count > MAX_PAGES:
+        raise Fault("too_large", f"The file has more than {MAX_PAGES:,} pages. Split it.")
+
+
+def as_fault(error: Exception) -> Fault:
+    """Decoders raise anything, down to a bare `Exception`, and their messages may quote the file."""
+    if isinstance(error, Fault):
+        return error
+    return Fault("too_large" if isinstance(error, MemoryError) else "damaged")

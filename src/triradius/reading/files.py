@@ -2,15 +2,35 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
-RECORD_SUFFIXES = frozenset({".an2", ".an2k", ".ebts", ".eft", ".fir", ".lff", ".lffs", ".nist", ".nst"})
+RECORD_SUFFIXES = frozenset(
+    {".an2", ".an2k", ".ebts", ".eft", ".fir", ".iso", ".lff", ".lffs", ".nist", ".nst"}
+)
 SUFFIXES = RECORD_SUFFIXES | {
     *(".bmp", ".dib", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp", ".wsq"),
-    *(".j2c", ".j2k", ".jp2", ".jpf", ".jpx", ".pbm", ".pgm", ".pnm", ".ppm"),
+    *(
+        ".j2c",
+        ".j2k",
+        ".jp2",
+        ".jpf",
+        ".jpx",
+        ".pbm",
+        ".pgm",
+        ".pnm",
+        ".ppm",
+        ".heic",
+        ".heif",
+        ".hif",
+        ".pdf",
+    ),
 }
+#: Headerless files, which a folder search takes only when their size is given.
+RAW_SUFFIXES = frozenset({".bin", ".gray", ".grey", ".raw"})
+_MOST_NAMED = 5
 
-_Identity = tuple[int, int]
+_Identity = tuple[int, int] | str
 
 
 def suffix_of(name: str) -> str:
@@ -24,10 +44,27 @@ class FoundFiles(Iterator[str]):
     reading it gives the error row. Memory grows with the largest folder, not with the tree.
     """
 
-    def __init__(self, paths: Iterable[str | os.PathLike[str]]) -> None:
-        #: How many files in folders have been left out so far, for their suffix or for being hidden.
-        self.passed_over = 0
+    def __init__(self, paths: Iterable[str | os.PathLike[str]], raw: bool = False) -> None:
+        self._suffixes = SUFFIXES | RAW_SUFFIXES if raw else SUFFIXES
+        self._left_out: Counter[str] = Counter()
         self._files = self._find(paths)
+
+    @property
+    def passed_over(self) -> int:
+        """How many files in folders have been left out so far, for their suffix or for being hidden."""
+        return self._left_out.total()
+
+    def note(self) -> str | None:
+        """A sentence for the user about the files passed over so far, if there are any."""
+        if not self._left_out:
+            return None
+        kinds = [f"{count:,} {kind}" for kind, count in self._left_out.most_common(_MOST_NAMED)]
+        kinds += ["and others"] * (len(self._left_out) > _MOST_NAMED)
+        files = "1 file" if self.passed_over == 1 else f"{self.passed_over:,} files"
+        advice = "Name a file to have it read whatever its suffix."
+        if self._left_out.keys() & RAW_SUFFIXES:
+            advice = "A sensor's bare pixels are read with --raw WIDTHxHEIGHT."
+        return f"Passed over {files} in folders ({', '.join(kinds)}). {advice}"
 
     def __next__(self) -> str:
         return next(self._files)
@@ -51,8 +88,7 @@ class FoundFiles(Iterator[str]):
                 yield entry[0]
             else:
                 try:
-                    status = os.stat(entry[0])  # noqa: PTH116
-                    if (identity := (status.st_dev, status.st_ino)) not in open_folders:
+                    if (identity := _identity(entry[0])) not in open_folders:
                         open_folders[identity] = self._list(entry[0])
                 except OSError:
                     yield entry[0]
@@ -65,34 +101,58 @@ class FoundFiles(Iterator[str]):
         names, folders = [], set()
         with os.scandir(folder) as entries:
             for entry in entries:
-                kind = _kind(entry)
+                kind = _kind(entry, self._suffixes)
                 if kind == "folder":
                     folders.add(entry.name)
                 if kind is None:
-                    self.passed_over += 1
+                    self._left_out[_description(entry.name)] += 1
                 else:
                     names.append(entry.name)
         names.sort()
         return ((os.path.join(folder, name), name in folders) for name in names)  # noqa: PTH118
 
 
-def find_files(paths: Iterable[str | os.PathLike[str]]) -> FoundFiles:
-    """The files to read for these files and folders, or `-` for one path a line on stdin."""
-    return FoundFiles(paths)
+def find_files(paths: Iterable[str | os.PathLike[str]], raw: bool = False) -> FoundFiles:
+    """The files to read for these files and folders, or `-` for one path a line on stdin.
+
+    With `raw`, a folder's headerless files are taken too.
+    """
+    return FoundFiles(paths, raw)
 
 
-def _kind(entry: os.DirEntry[str]) -> str | None:
-    # Hidden names are macOS's `._` companions, wastebaskets, notebook checkpoints and the like.
-    if entry.name.startswith(".") or entry.name == "__MACOSX":
+def _identity(folder: str) -> _Identity:
+    """Some network drives number no file, and there the resolved path must do."""
+    status = os.stat(folder)  # noqa: PTH116
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)
+
+
+def _is_hidden(name: str) -> bool:
+    """Such are macOS's `._` companions, wastebaskets, notebook checkpoints and the like."""
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _description(name: str) -> str:
+    """What follows a name's last dot may be a person's name or number, so only a short word is repeated."""
+    suffix = suffix_of(name)
+    plain = len(suffix) <= 5 and suffix[1:].isalnum() and not suffix[1:].isdigit()
+    return "hidden" if _is_hidden(name) else suffix if plain else "without a usual suffix"
+
+
+def _kind(entry: os.DirEntry[str], suffixes: frozenset[str]) -> str | None:
+    if _is_hidden(entry.name):
         return None
+    suffix = suffix_of(entry.name)
     try:
         if entry.is_dir():
             return "folder"
         # A broken link deserves its error row; a pipe would block its reader.
         readable = entry.is_file() or not os.path.exists(entry.path)  # noqa: PTH110
+        if readable and suffix == ".iso":  # Disc images and minutiae templates have this suffix too.
+            with open(entry, "rb") as file:  # noqa: PTH123
+                readable = file.read(4) == b"FIR\0"
     except OSError:
         readable = True
-    return "file" if readable and suffix_of(entry.name) in SUFFIXES else None
+    return "file" if readable and suffix in suffixes else None
 
 
 def _lines_of_stdin() -> Iterator[str]:

@@ -1,6 +1,8 @@
 """What the formats that Pillow decodes have in common."""
 
 import io
+import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,11 +12,11 @@ from PIL import Image, ImageFile
 
 from triradius.reading.faults import Fault, check_size
 from triradius.reading.pixels import to_grey
-from triradius.reading.quiet import quiet
 from triradius.reading.rasters import Decoded
 from triradius.reading.records import Picture, Record
 from triradius.reading.resolution import Resolution, tagged
 
+_warnings_lock = threading.RLock()
 _ORIENTATION = 0x0112
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -44,10 +46,18 @@ class Stream(io.BytesIO):
 
 
 @contextmanager
+def without_warnings() -> Iterator[None]:
+    """Pillow warns of odd tags, and may quote them. The filter is process-wide, hence the lock."""
+    with _warnings_lock, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\.")
+        yield
+
+
+@contextmanager
 def reading_header(stream: Stream) -> Iterator[None]:
     """Turn whatever Pillow raises on a bad header into a `Fault`."""
     try:
-        with quiet():
+        with without_warnings():
             yield
     except Image.DecompressionBombError as error:
         raise Fault("too_large") from error
@@ -69,7 +79,7 @@ def one_record(plugin: type[ImageFile.ImageFile], data: bytes) -> Iterator[Recor
 def picture(image: Image.Image, shared: bool = False) -> Picture:
     """Decode an image of any mode, the way up that a viewer shows it.
 
-    A `shared` image may have moved on to another page by the time that its colours are asked for.
+    A `shared` image is the caller's, who may have changed it by the time that its colours are asked for.
     """
     image, resolution = upright(image)
     if image.mode in ("1", "F") or image.mode.startswith("I"):
@@ -125,7 +135,7 @@ def _orientation(image: Image.Image) -> int:
     if "exif" not in image.info and "xmp" not in image.info:
         return 1
     try:
-        with quiet():
+        with without_warnings():
             return int(image.getexif().get(_ORIENTATION, 1))
     except Exception:  # Viewers show an image with damaged EXIF as it is stored.
         return 1

@@ -44,6 +44,8 @@ class Print:
     #: The ANSI/NIST finger position and impression type.
     finger: int | None = None
     impression: int | None = None
+    #: "right" or "left", where a table or a name says so.
+    hand: str | None = None
     #: Which finger cut from the image, and where it lies in the file's pixels. None for a whole image.
     part: int | None = None
     box: Box | None = None
@@ -74,6 +76,7 @@ class Print:
         """`pixels`, with each block of 2**times a side made one; spare rows and columns are dropped.
 
         A WSQ image gives this from its coarse wavelets alone, for a fraction of the cost of `pixels`.
+        It then lacks the detail that is too fine for its size, of which block means keep an aliased trace.
         """
         return self._raster.halved(times)
 
@@ -146,6 +149,20 @@ class Print:
             to_self = scaling(self.shape[1] / raster.shape[1], self.shape[0] / raster.shape[0])
         return replace(self, raster=raster, placement=self.placement @ to_self)
 
+    def unreadable(self, reason: str, message: str) -> "Unreadable":
+        """The error that takes this print's place when the work on it fails."""
+        return Unreadable(
+            reason,
+            message,
+            self.source,
+            self.index,
+            self.person,
+            self.finger,
+            self.part,
+            self.box,
+            self.mirrored,
+        )
+
     @property
     def _raster(self) -> Raster:
         return cast(Raster, self.raster)
@@ -165,3 +182,6 @@ class Unreadable:
     index: int = 0
     person: str | None = None
     finger: int | None = None
+    part: int | None = None
+    box: Box | None = None
+    mirrored: bool = False

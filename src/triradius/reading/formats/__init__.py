@@ -10,8 +10,8 @@ from importlib import import_module
 from types import ModuleType
 
 from triradius.reading import headerless
-from triradius.reading.faults import Fault
 from triradius.reading.records import Record
+from triradius.reading.unknown import unknown_format
 
 _SIGNATURES = re.compile(
     rb"(?P<png>\x89PNG)"
@@ -23,6 +23,8 @@ _SIGNATURES = re.compile(
     rb"|(?P<pgm>P[1-6]\s+[#0-9])"
     rb"|(?P<gif>GIF8[79]a)"
     rb"|(?P<webp>RIFF(?s:.{4})WEBP)"
+    rb"|(?P<heic>(?s:.{4})ftyp(?:hei[cxms]|hev[cx]|mif1))"
+    rb"|(?P<pdf>(?:\xef\xbb\xbf)?\s{0,16}%PDF-)"
     rb"|(?P<ansi_nist>1\.0{0,8}1:[0-9])"
     rb"|(?P<iso19794>FIR\0)"
 )
@@ -46,5 +48,5 @@ def records(data: bytes, raw: tuple[int, int] | None = None) -> Iterator[Record]
     if name is None and raw and data:
         return headerless.records(data, raw)
     if name is None:
-        raise Fault("not_an_image" if data else "empty")
+        raise unknown_format(data)
     return reader(name).records(data)

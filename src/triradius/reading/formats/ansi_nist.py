@@ -1,4 +1,4 @@
-"""ANSI/NIST-ITL transactions in the traditional encoding: the images in records of Types 4, 13 and 14.
+"""ANSI/NIST-ITL transactions in the traditional encoding: the images in records of Types 3 to 6, 13 and 14.
 
 Only numbers are taken from a transaction, so no name or other text in it can reach the output.
 """
@@ -6,17 +6,25 @@ Only numbers are taken from a transaction, so no name or other text in it can re
 import re
 import struct
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from triradius.reading.embedded import Embedded
-from triradius.reading.faults import Fault
+from triradius.reading.faults import Fault, check_size
+from triradius.reading.pixels import to_raster
 from triradius.reading.prints import Box
-from triradius.reading.records import Record, broken
-from triradius.reading.resolution import Resolution, tagged, tagged_in_units
+from triradius.reading.records import Picture, Record, broken
+from triradius.reading.resolution import tagged, tagged_in_units
 
 _RECORD_END = b"\x1c"
 _BINARY_TYPES = range(3, 9)
 _PRINT_TYPES = (4, 13, 14)
+#: Types that left the standard in 2011: grey at half the resolution, and one bit a pixel at half and at full.
+_OLD_TYPES = _HALF_GREY, _HALF_BITS, _FULL_BITS = 3, 5, 6
+#: What a transaction without finger images may hold in their place.
+_OTHER_TYPES = {7: "user-defined images (Type-7)", 9: "minutiae (Type-9)", 15: "palm prints (Type-15)"}
 _MAX_RECORDS = 1000
 _MM_PER_INCH = 25.4
 
@@ -49,11 +57,25 @@ def records(data: bytes) -> Iterator[Record]:
     header = _header(data)
     # Field 1.012 is the resolution as transmitted, and 1.011 as scanned, in pixels a millimetre.
     per_mm = _number(header, 12) or _number(header, 11)
+    others, found = [], False
     for span in _spans(data, header):
-        if span.kind == 4:
-            yield _binary_record(span, tagged(per_mm, per_mm, _MM_PER_INCH))
-        elif span.kind in _PRINT_TYPES and (record := _tagged_record(span)):
+        if span.kind not in _PRINT_TYPES:
+            others.append(span)
+        elif record := _binary_record(span, per_mm) if span.kind == 4 else _tagged_record(span):
+            found = True
             yield record
+    # The old types come last, so that an index stored for any other image stays true.
+    for span in others:
+        if span.kind in _OLD_TYPES:
+            found = True
+            yield _binary_record(span, _number(header, 11))
+    held = [name for kind, name in _OTHER_TYPES.items() if any(span.kind == kind for span in others)]
+    if held and not found:
+        raise Fault(
+            "no_prints",
+            f"The transaction holds {' and '.join(held)}, but no finger image. "
+            "Export it again with Type-4 or Type-14 records.",
+        )
 
 
 def amputated(data: bytes) -> Iterator[int]:
@@ -82,7 +104,7 @@ def _spans(data: bytes, header: dict[int, bytes]) -> Iterator[_Span]:
             return
         kind = int(tag[1]) if tag else listed[place]
         if start >= len(data):
-            if any(kind in _PRINT_TYPES for kind in listed[place:]):
+            if any(kind in _PRINT_TYPES + _OLD_TYPES for kind in listed[place:]):
                 yield _Span(_PRINT_TYPES[0], memoryview(b""), "cut_off")
             return
         end, fault = start, None
@@ -97,7 +119,7 @@ def _spans(data: bytes, header: dict[int, bytes]) -> Iterator[_Span]:
             whole, fault = False, "damaged"
         if not (whole and start < end <= len(data)):
             following = _ANY_START.search(data, tag.end() if tag else start + 1)
-            if not following and end > len(data) and kind in _PRINT_TYPES:
+            if not following and end > len(data) and kind in _PRINT_TYPES + _OLD_TYPES:
                 yield _Span(kind, memoryview(data)[start:], "cut_off")
                 return
             end = following.start() if following else len(data)
@@ -105,14 +127,31 @@ def _spans(data: bytes, header: dict[int, bytes]) -> Iterator[_Span]:
         start = end
 
 
-def _binary_record(span: _Span, native: Resolution | None) -> Record:
+def _binary_record(span: _Span, native_per_mm: float) -> Record:
     if len(span.data) < _TYPE_4.size:
         return broken("cut_off")
     _, _, impression, positions, is_native, width, height, compression = _TYPE_4.unpack_from(span.data)
     finger = _position([position for position in positions if position != 255])
-    resolution = native if is_native else tagged(500, 500)
-    image = Embedded(span.data[_TYPE_4.size :], width, height, 8, compression != 0, resolution)
-    return Record(broken(span.fault).decode if span.fault else image.decode, finger, impression)
+    ppi = (native_per_mm * _MM_PER_INCH if is_native else 500) / (
+        2 if span.kind in (_HALF_GREY, _HALF_BITS) else 1
+    )
+    image = Embedded(span.data[_TYPE_4.size :], width, height, 8, compression != 0, tagged(ppi, ppi))
+    decode = (
+        partial(_decode_bits, image, span.kind) if span.kind in (_HALF_BITS, _FULL_BITS) else image.decode
+    )
+    return Record(broken(span.fault).decode if span.fault else decode, finger, impression)
+
+
+def _decode_bits(image: Embedded, kind: int) -> Picture:
+    """Each row starts a byte. Writers differ on whether 1 is ink, so the commoner value is taken as paper."""
+    if image.compressed:
+        raise Fault("not_an_image", f"Compressed Type-{kind} records are not read. Export Type-4 or Type-14.")
+    check_size(image.width, image.height)
+    if len(image.data) != image.height * -(-image.width // 8):
+        raise Fault("damaged")
+    rows = np.frombuffer(image.data, np.uint8).reshape(image.height, -1)
+    bits = np.unpackbits(rows, axis=1, count=image.width)
+    return Picture(to_raster(bits == (bits.mean() > 0.5)), image.resolution)
 
 
 def _tagged_record(span: _Span) -> Record | None:

@@ -1,4 +1,4 @@
-"""ISO/IEC 19794-4 finger image records, in the editions of 2005 and 2011."""
+"""ISO/IEC 19794-4 finger image records, in the editions of 2005 and 2011, and their forerunner INCITS 381."""
 
 import struct
 from collections.abc import Iterator
@@ -13,6 +13,8 @@ _RAW_PACKED = 1
 
 #: 2005. The file: fingers, units, image resolution across and down, depth, compression.
 _FILE_2005 = struct.Struct(">18xBB4xHHBB2x")
+#: INCITS 381 has the same signature, and four more bytes before those fields.
+_FILE_INCITS = struct.Struct(">22xBB4xHHBB2x")
 #: Each image: length, position, impression type, width, height.
 _IMAGE_2005 = struct.Struct(">IB3xBHHx")
 
@@ -58,9 +60,11 @@ def _images(data: bytes) -> Iterator[tuple[Record, memoryview]]:
 
 
 def _images_2005(data: memoryview) -> Iterator[tuple[Record, memoryview]]:
-    fingers, units, across, down, depth, compression = _FILE_2005.unpack_from(data)
+    # Where INCITS has its units, ISO has part of a resolution; where it has its depth, a length's top byte.
+    header = _FILE_INCITS if data[23] in (1, 2) and data[32] else _FILE_2005
+    fingers, units, across, down, depth, compression = header.unpack_from(data)
     resolution = tagged_in_units(across, down, units)
-    rest, stated_end = data[_FILE_2005.size :], int.from_bytes(data[8:14])
+    rest, stated_end = data[header.size :], int.from_bytes(data[8:14])
     # A finger may have several views, so the count of fingers is only the least to expect.
     while fingers > 0 or (rest and len(data) - len(rest) < stated_end):
         length, finger, impression, width, height = _IMAGE_2005.unpack_from(rest)

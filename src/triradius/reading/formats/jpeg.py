@@ -1,5 +1,6 @@
 """JPEG."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,6 +14,9 @@ from triradius.reading.rasters import Decoded
 from triradius.reading.records import Picture, Record
 
 _END_OF_IMAGE = b"\xff\xd9"
+_LOSSLESS = re.compile(rb"\xff\xc3\0[\x0b\x11]\x08")
+#: NIST's tools number a lossless file's Huffman tables from 16, where the standard does from 0.
+_NBIS_TABLE = re.compile(rb"(?s)(?<=\xff\xc4..)[\x10-\x13]")
 
 
 def records(data: bytes) -> Iterator[Record]:
@@ -20,7 +24,11 @@ def records(data: bytes) -> Iterator[Record]:
     # Pillow stops at the first scan, past any thumbnail and its own end marker.
     if image.fp is None or data.rfind(_END_OF_IMAGE, image.fp.tell()) < 0:
         raise Fault("cut_off")
-    yield Record(partial(_decode, image, data))
+    if _LOSSLESS.search(data, 0, image.fp.tell()):
+        data = _NBIS_TABLE.sub(lambda table: bytes([table[0][0] & 0x0F]), data)
+        yield Record(lambda: picture(open_with(JpegImageFile, data)))
+    else:
+        yield Record(partial(_decode, image, data))
 
 
 def _decode(image: ImageFile, data: bytes) -> Picture:
