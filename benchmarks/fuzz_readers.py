@@ -20,17 +20,27 @@ from PIL import Image
 from triradius.reading import read_prints
 from triradius.reading.prints import Print
 
+ROOT = Path(__file__).parents[1]
 MEMORY, SECONDS = 3 << 30, 10
 RECORDS = ("an2k/valid1.7.an2", "an2k/type9-13.an2k", "iso19794/twofingers.fir")
-SLOW_RECORDS = ("an2k/valid1.14.an2", "an2k/type-4-14-slaps.an2", "iso19794/bsi2008-dg3-first.fir")
+SLOW_RECORDS = (
+    "wsq/cmp00010_not_7_9.wsq",
+    "../faults/records/nbis-lossless.jpg",
+    "../faults/records/type-5.an2",
+    "../faults/records/incits-381.fir",
+    "an2k/valid1.14.an2",
+    "an2k/type-4-14-slaps.an2",
+    "iso19794/bsi2008-dg3-first.fir",
+)
 
 
 def originals():
     """Each file's name and bytes, and its share of the mutations."""
-    image = Image.open(Path(__file__).parents[1] / "examples/whorl.png").crop((190, 190, 318, 318))
-    yield "wsq", _wsq.compress(image.tobytes(), 128, 128, 0.75), 1
+    image = Image.open(ROOT / "examples/whorl.png").crop((190, 190, 318, 318))
+    yield "wsq", _wsq.compress(image.tobytes(), 128, 128, 0.75), 5
+    yield "heic", (ROOT / "tests/reading/red-sideways.heic").read_bytes(), 0.5
     pages = {"save_all": True, "append_images": [image], "compression": "tiff_lzw"}
-    for name in "png", "jpeg", "tiff", "bmp", "ppm", "jpeg2000", "gif", "webp":
+    for name in "png", "jpeg", "tiff", "bmp", "ppm", "jpeg2000", "gif", "webp", "pdf":
         file = io.BytesIO()
         image.save(file, name, **(pages if name == "tiff" else {}))
         yield name, file.getvalue(), 1
@@ -62,7 +72,11 @@ def read_mutations(data, seeds, log):
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     for seed in seeds:
         signal.setitimer(signal.ITIMER_PROF, SECONDS)
-        first = list(read_prints(mutate(data, seed)))[0]  # noqa: RUF015
+        first, *others = read_prints(mutate(data, seed))
+        for image in first, *others:
+            if isinstance(image, Print):  # What is decoded late must never fail.
+                assert image.halved(2).size and image.halved(1).size and image.pixels.shape == image.shape
+                assert image.colour is None or image.colour.shape[:2] == image.shape
         os.write(log.fileno(), f"{'read' if isinstance(first, Print) else first.reason}\n".encode())
 
 

@@ -32,8 +32,8 @@ class Make:
         message.TOT = "TEST"
         message[0].NSR = message[0].NTR = "39.37"
         for number, (kind, fields) in enumerate(records):
-            if kind == 4:
-                record = nistitl.BinaryRecord(4)
+            if kind in range(3, 9):
+                record = nistitl.BinaryRecord(kind)
                 record.value = fields
             else:
                 record = nistitl.AsciiRecord(kind)

@@ -51,3 +51,31 @@ def test_stdin_gives_a_path_a_line(monkeypatch):
 
 def test_paths_are_taken_only_as_needed():
     assert next(find_files(f"{n}.png" for n in count())) == "0.png"
+
+
+def test_a_drive_that_numbers_no_file(tmp_path, monkeypatch):
+    tree(tmp_path, "1.png", "a/2.png", "a/b/3.png")
+    (tmp_path / "a/up").symlink_to(tmp_path)
+    stat = os.stat
+
+    def unnumbered(path, **options):
+        mode, _, *rest = stat(path, **options)
+        return os.stat_result((mode, 0, *rest))
+
+    monkeypatch.setattr(os, "stat", unnumbered)
+    assert [os.path.relpath(path, tmp_path) for path in find_files([tmp_path])] == [
+        "1.png",
+        "a/2.png",
+        "a/b/3.png",
+    ]
+
+
+def test_suffixes_that_other_kinds_of_file_share(tmp_path, files):
+    tree(tmp_path, "a.raw", "b.RAW", "disc.iso", "notes.jane-doe")
+    (tmp_path / "record.iso").write_bytes(files["iso-2005"])
+    found = find_files([tmp_path])
+    assert found.note() is None
+    assert list(found) == [str(tmp_path / "record.iso")]
+    assert all(words in found.note() for words in ("4 files", "2 .raw", "1 .iso", "--raw"))
+    assert "jane" not in found.note()
+    assert len(list(find_files([tmp_path], raw=True))) == 3

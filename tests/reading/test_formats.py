@@ -153,3 +153,12 @@ def test_any_damage_gives_rows(files, draw):
     rows = list(read_prints(bytes(data)))
     assert [row.index for row in rows] == list(range(max(1, len(rows))))
     assert all(row.pixels.ndim == 2 if isinstance(row, Print) else row.reason in MESSAGES for row in rows)
+
+
+@pytest.mark.parametrize("table", [0, 16])
+def test_lossless_jpeg_with_its_table_numbered_by_the_standard_or_by_nist(table):
+    """Eight pixels in a row. The one code, 0, is followed by a bit that adds or takes away 1."""
+    frame = b"\xff\xc3\0\x0b\x08\0\1\0\x08\1\0\x11\0"
+    codes = b"\xff\xc4\0\x14" + bytes([table, 1]) + bytes(15) + b"\1"
+    data = b"\xff\xd8" + frame + codes + b"\xff\xda\0\x08\1\0\0\1\0\0" + b"\x55\0\xff\xd9"
+    assert read_print(data).pixels.tolist() == [[129, 130, 131, 132, 131, 130, 129, 128]]

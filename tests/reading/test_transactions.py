@@ -103,3 +103,34 @@ def test_unwanted_prints_keep_the_others_indexes(grey, make):
     data = make.transaction(*(make.type_4(grey, finger) for finger in (13, 2)))
     [image] = read_prints(data, wanted=lambda index, finger: finger == 2)
     assert (image.index, image.finger) == (1, 2)
+
+
+def test_incits_381(grey, make):
+    iso = make.iso_2005(grey.shape, [(2, grey.tobytes()), (7, grey.tobytes())])
+    data = iso[:8] + (len(iso) + 4).to_bytes(6) + b"\0\x42\0\1" + iso[14:]
+    assert outcomes(data) == [(2, "read"), (7, "read")]
+    assert read_print(data, 1).ppi == 500
+    assert np.array_equal(read_print(data, 1).pixels, grey)
+
+
+def test_the_old_record_types_follow_the_others(grey, make):
+    white = grey[:, :109] > np.percentile(grey, 30)
+
+    def bits(kind, rows, compression=0):
+        header = make.type_4(rows, kind, b"")[1][:-1] + bytes([compression])
+        return kind, header + np.packbits(rows, axis=1).tobytes()
+
+    half_grey = 3, make.type_4(grey, 3, native=1)[1]
+    data = make.transaction(
+        half_grey, make.type_4(grey, 4), bits(5, white), bits(6, ~white), bits(6, white, 1)
+    )
+    *images, compressed = read_prints(data)
+    assert [(image.finger, image.ppi) for image in images] == [(4, 500), (3, 500), (5, 250), (6, 500)]
+    assert all(np.array_equal(image.pixels, 255 * white) for image in images[2:])
+    assert "Type-6" in compressed.message
+
+
+@pytest.mark.parametrize("record", [(7, bytes(40)), (9, {3: 1}), (15, {3: 10, 999: b"palm"})])
+def test_a_transaction_says_what_it_holds_in_place_of_fingers(make, record):
+    [row] = read_prints(make.transaction(record))
+    assert (row.reason, f"(Type-{record[0]})" in row.message) == ("no_prints", True)

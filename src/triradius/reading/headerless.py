@@ -11,6 +11,9 @@ from triradius.reading.faults import MAX_PIXELS, Fault
 from triradius.reading.pixels import to_raster
 from triradius.reading.records import Picture, Record
 
+#: Two rows of a print differ by less than this share of what two unrelated lines of it do.
+_SMOOTHER = 0.7
+
 
 def parse_raw(text: str) -> tuple[int, int]:
     """The width and height that `300x400` spells."""
@@ -54,5 +57,19 @@ def records(data: bytes, size: tuple[int, int]) -> Iterator[Record]:
     else:
         # In the wrong byte order, the low byte's noise makes neighbours leap.
         orders = (np.frombuffer(data, order) for order in ("<u2", ">u2"))
-        pixels = min(orders, key=lambda values: np.abs(np.diff(values.astype(np.int32))).mean())
+        pixels = min(orders, key=lambda values: _leap(values, 1))
+    # Taken the wrong way round, the rows would be sheared into other ridges without any error.
+    if min(size) > 1 and _leap(pixels, height) < _SMOOTHER * _leap(pixels, width):
+        raise Fault(
+            "not_an_image",
+            f"The file's pixels fit {height}x{width}, not {width}x{height}. Give --raw the width first.",
+        )
     yield Record(lambda: Picture(to_raster(pixels.reshape(height, width))))
+
+
+def _leap(pixels: np.ndarray, distance: int) -> float:
+    """The mean difference between pixels that lie so far apart in the file."""
+    return float(
+        np.abs(np.subtract(pixels[distance:], pixels[:-distance], dtype=np.float32)).sum()
+        / max(1, len(pixels) - distance)
+    )

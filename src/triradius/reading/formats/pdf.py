@@ -27,6 +27,8 @@ _DRAWING_PPI, _LEAST_PPI, _MOST_PPI = 250, 500, 1200
 _MINOR = 1 / 16
 _LOCKED = "The PDF is encrypted. Open it with its password, and save a copy without one."
 _TAIL = 2048
+#: PDFium rounds an image's edges outwards, so we draw the page this part of a pixel inside its bitmap.
+_INSET = 0.1
 #: PDFium must never be entered by two threads at once.
 _lock = threading.RLock()
 
@@ -144,6 +146,8 @@ def _render(page: pdfium.PdfPage, width: int, height: int, coloured: bool) -> np
     bitmap = raw.FPDFBitmap_CreateEx(
         width, height, kind, ctypes.c_void_p(pixels.ctypes.data), pixels.strides[0]
     )
-    raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, flags | raw.FPDF_RENDER_LIMITEDIMAGECACHE)
+    across, down = (side - 2 * _INSET for side in (width, height))
+    matrix = raw.FS_MATRIX(across / page.get_width(), 0, 0, down / page.get_height(), _INSET, _INSET)
+    raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, raw.FS_RECTF(0, 0, width, height), flags)
     raw.FPDFBitmap_Destroy(bitmap)
     return pixels
