@@ -97,7 +97,7 @@ def test_png_rows_with_and_without_filters_give_the_same_pixels(grey):
         assert np.array_equal(read_print(data).pixels, grey)
 
 
-def test_each_page_of_a_tiff_is_a_print_and_a_bad_one_loses_no_other(grey, make):
+def test_each_page_of_a_tiff_is_a_print_and_a_bad_one_loses_no_other(grey, make, capfd):
     pages = [Image.fromarray(grey[::-1].copy()), Image.fromarray(grey.T.copy())]
     data = make.file(grey, "tiff", save_all=True, append_images=pages, compression="tiff_deflate")
     for image, expected in zip(read_prints(data), [grey, *pages], strict=True):
@@ -107,6 +107,7 @@ def test_each_page_of_a_tiff_is_a_print_and_a_bad_one_loses_no_other(grey, make)
     assert [isinstance(row, Print) for row in rows] == [True, False, True]
     assert np.array_equal(read_print(data, 2).pixels, grey.T)
     assert read_print(data, 3).reason == "missing"
+    assert sys.platform == "win32" or capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize("format", ["png", "jpeg", "tiff", "bmp"])

@@ -27,7 +27,7 @@ _DRAWING_PPI, _LEAST_PPI, _MOST_PPI = 250, 500, 1200
 _MINOR = 1 / 16
 _LOCKED = "The PDF is encrypted. Open it with its password, and save a copy without one."
 _TAIL = 2048
-#: PDFium rounds an image's edges outwards, so we draw the page this part of a pixel inside its bitmap.
+#: PDFium rounds an image's edges outwards, so a lone scan is drawn this part of a pixel inside its bitmap.
 _INSET = 0.1
 #: PDFium must never be entered by two threads at once.
 _lock = threading.RLock()
@@ -74,7 +74,7 @@ class _Document:
             for scan in scans:
                 _check(scan.image)
             coloured = any(scan.image.get_metadata().bits_per_pixel > 8 for scan in scans)
-            pixels = _render(page, width, height, coloured)
+            pixels = _render(page, width, height, coloured, _INSET if len(scans) == 1 else 0)
         return Picture(to_raster(pixels), tagged(ppi, ppi))
 
 
@@ -139,15 +139,15 @@ def _check(image: pdfium.PdfImage) -> None:
         raise Fault("damaged")
 
 
-def _render(page: pdfium.PdfPage, width: int, height: int, coloured: bool) -> np.ndarray:
+def _render(page: pdfium.PdfPage, width: int, height: int, coloured: bool, inset: float) -> np.ndarray:
     """The library's own `render` rounds the size up, which would resample a scan that fits exactly."""
     pixels = np.full((height, width, 3) if coloured else (height, width), 255, np.uint8)
     kind, flags = (raw.FPDFBitmap_BGR, raw.FPDF_REVERSE_BYTE_ORDER) if coloured else (raw.FPDFBitmap_Gray, 0)
     bitmap = raw.FPDFBitmap_CreateEx(
         width, height, kind, ctypes.c_void_p(pixels.ctypes.data), pixels.strides[0]
     )
-    across, down = (side - 2 * _INSET for side in (width, height))
-    matrix = raw.FS_MATRIX(across / page.get_width(), 0, 0, down / page.get_height(), _INSET, _INSET)
+    across, down = (side - 2 * inset for side in (width, height))
+    matrix = raw.FS_MATRIX(across / page.get_width(), 0, 0, down / page.get_height(), inset, inset)
     raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, raw.FS_RECTF(0, 0, width, height), flags)
     raw.FPDFBitmap_Destroy(bitmap)
     return pixels

@@ -1,9 +1,12 @@
 """TIFF: one record a page."""
 
+import ctypes
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
+from PIL import Image
 from PIL import TiffImagePlugin as tags
 from PIL.TiffImagePlugin import TiffImageFile
 
@@ -14,6 +17,11 @@ from triradius.reading.records import Picture, Record
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _ORIENTATION, _SHORT = 274, 3
 _EXTENTS = ((tags.STRIPOFFSETS, tags.STRIPBYTECOUNTS), (tags.TILEOFFSETS, tags.TILEBYTECOUNTS))
+
+# Pillow turns off libtiff's warnings, but leaves it printing each error that it then raises. On Windows the
+# function is out of reach, and a damaged page costs a line on stderr.
+with suppress(OSError, AttributeError):
+    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
 
 
 def records(data: bytes) -> Iterator[Record]:
