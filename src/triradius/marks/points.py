@@ -1,0 +1,123 @@
+"""Finding cores and deltas. Distances here are in the flow's cells.
+
+A small network, trained by `triradius.training.points`, reads the flow and gives three maps: how like a
+core each cell is, how like a delta, and how like a core with a twin close by, as in a round whorl.
+"""
+
+from functools import cache
+from math import pi
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from triradius.marks.clues import clues
+from triradius.ridges.flow import RidgeFlow, smooth
+from triradius.ridges.winding import CORE, find_windings
+
+#: A place and its strength.
+Peak = tuple[complex, float]
+
+#: The strength that a point needs when the class expects it, and when it does not.
+_FAINT, _PLAIN = 0.08, 0.35
+#: The share of a core's strength that the map of twins must have there, likewise.
+_FAINT_TWIN, _PLAIN_TWIN = 0.15, 0.6
+#: Twins lie within this distance of each other, and all points within the second of the strongest core.
+_TWINS, _REACH = 4.0, 42
+_MOST = 3
+_AROUND = np.arange(-1, 2)[:, None] * 1j + np.arange(-1, 2)
+
+
+def find_points(
+    working: np.ndarray, flow: RidgeFlow, angle: float, pairs: int
+) -> tuple[list[Peak], list[Peak]]:
+    """The cores and the deltas of a print at `WORKING_PPI`, turned by `angle`, in the print's own pixels.
+
+    Its class has `pairs` of a core and a delta. That admits fainter points, but never hides a plain one.
+    """
+    if not flow.foreground.any():
+        return [], []
+    core_map, delta_map, twin_map = _maps(working, flow, round(angle / (pi / 2)))
+    near_print = cv2.dilate(flow.foreground.astype(np.uint8), np.ones((3, 3), np.uint8))
+    cores, deltas = _peaks(core_map, near_print), _peaks(delta_map, near_print)
+    if cores:
+        cores, deltas = ([p for p in peaks if abs(p[0] - cores[0][0]) < _REACH] for peaks in (cores, deltas))
+    cores = _admitted(_with_twins(cores, twin_map / (core_map + 1e-6), flow, pairs), pairs)
+    deltas = _admitted(_on_other_sides(deltas, cores), max(pairs, len(cores)))
+
+    def in_pixels(peaks: list[Peak]) -> list[Peak]:
+        return [
+            ((place + 0.5 + 0.5j) * flow.field.step - (0.5 + 0.5j), strength) for place, strength in peaks
+        ]
+
+    return in_pixels(cores), in_pixels(deltas[: max(pairs, len(cores), 1) + (len(cores) == 2)])
+
+
+@cache
+def _network() -> Any:
+    from triradius.runtime import open_session
+
+    return open_session(Path(__file__).with_name("points.onnx").read_bytes())
+
+
+def _maps(working: np.ndarray, flow: RidgeFlow, quarters: int) -> np.ndarray:
+    """The network's three maps. It knows only prints within an eighth of a turn of upright."""
+    seen = clues(working, flow, quarters)
+    channels, rows, columns = seen.shape
+    padded = np.zeros((1, channels, rows + -rows % 8, columns + -columns % 8), np.float32)
+    padded[0, :, :rows, :columns] = seen
+    maps = _network().run(None, {"features": padded})[0][0, :, :rows, :columns]
+    return np.ascontiguousarray(np.rot90(maps, -quarters, (1, 2)))
+
+
+def _peaks(strengths: np.ndarray, allowed: np.ndarray) -> list[Peak]:
+    """A map's peaks, the strongest first, each placed between cells by its neighbours."""
+    highest = (strengths == cv2.dilate(strengths, np.ones((3, 3), np.uint8))) & (strengths > _FAINT)
+    padded, peaks = np.pad(strengths, 1), []
+    for row, column in np.argwhere(highest & (allowed > 0)).tolist():
+        weights = padded[row : row + 3, column : column + 3] ** 2
+        place = complex(column, row) + 1.2 * complex((weights * _AROUND).sum() / weights.sum())
+        peaks.append((place, float(strengths[row, column])))
+    return sorted(peaks, key=lambda peak: -peak[1])
+
+
+def _with_twins(cores: list[Peak], twinned: np.ndarray, flow: RidgeFlow, pairs: int) -> list[Peak]:
+    """The cores, with each peak that stands for two split in two."""
+    wanted = sum(strength > _PLAIN for _, strength in cores) < pairs == 2
+    found: list[Peak] = []
+    for place, strength in cores:
+        share = float(cv2.getRectSubPix(twinned, (1, 1), (place.real, place.imag))[0, 0])
+        alone = sum(abs(place - other) < _TWINS for other, _ in cores) == 1
+        if alone and share > (_FAINT_TWIN if wanted else _PLAIN_TWIN):
+            first, second = _twins(place, flow)
+            found += [(first, strength), (second, strength * min(share, 1))]
+        else:
+            found.append((place, strength))
+    return sorted(found, key=lambda peak: -peak[1])
+
+
+def _twins(middle: complex, flow: RidgeFlow) -> list[complex]:
+    """The two places near `middle` that the flow winds around, or else two all but on it."""
+    windings = find_windings(smooth(flow.fine, 0.5), flow.foreground)[CORE]
+    near = [place for place in windings if abs(place - middle) < _TWINS]
+    # Blurring pushes twins apart.
+    half = 0.3 * (near[0] - near[1]) if len(near) == 2 else 0.25j
+    return [middle + half, middle - half]
+
+
+def _admitted(peaks: list[Peak], expected: int) -> list[Peak]:
+    return [peak for rank, peak in enumerate(peaks[:_MOST]) if rank < expected or peak[1] > _PLAIN]
+
+
+def _on_other_sides(deltas: list[Peak], cores: list[Peak]) -> list[Peak]:
+    """The deltas, less any faint one that lies the same way from the cores as a stronger one: its echo."""
+    middle = sum(place for place, _ in cores) / len(cores) if cores else 0
+    kept: list[Peak] = []
+    for place, strength in deltas:
+        bearings = (abs(np.angle((place - middle) * np.conj(other - middle))) for other, _ in kept)
+        if all(abs(place - other) > _TWINS for other, _ in kept) and (
+            strength > _PLAIN or all(bearing > 0.7 for bearing in bearings)
+        ):
+            kept.append((place, strength))
+    return kept

@@ -1,0 +1,1 @@
+"""Training the small network that finds cores and deltas: `python -m triradius.training.points`."""
