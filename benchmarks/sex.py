@@ -66,7 +66,7 @@ def leak(data, recipe):
     ):
         male = np.array([own.sample.sex == "male" for own in kept])
         margins = np.array(
-            [np.nan if own.look.logits is None else np.diff(own.look.logits)[0] for own in kept]
+            [np.nan if own.inference.logits is None else np.diff(own.inference.logits)[0] for own in kept]
         )
         answered = ~np.isnan(margins)
         print(

@@ -26,7 +26,7 @@ from triradius.evaluation import accuracy
 from triradius.evaluation.assessment import answers_of
 from triradius.evaluation.trials import Observation, Reading, Trial, ignore, load_folds, run_trials
 from triradius.model.manifest import Manifest
-from triradius.model.model import Look
+from triradius.model.model import Inference
 from triradius.model.network import Network
 from triradius.papers.sparse_autoencoder.network import Encoding, encode
 from triradius.papers.sparse_autoencoder.recipe import SparseAutoencoderRecipe, plain
@@ -59,9 +59,9 @@ def quick_trials(recipe, corpus):
         networks[fold], network = fit.network, Network(fit.network)
         for entry in corpus.held_out(fold):
             look = (
-                Look(refusal=entry.prepared.reason)
+                Inference(refusal=entry.prepared.reason)
                 if not entry.usable
-                else Look(network.run(plain(entry.prepared)[None].copy())["logits"][0])
+                else Inference(network.run(plain(entry.prepared)[None].copy())["logits"][0])
             )
             observations.append(Observation(entry.sample, entry.digest, look))
     manifest = Manifest(

@@ -5,12 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from triradius.batch.classification import _classify, classify_files
+from triradius.batch.classification import classify_files
+from triradius.batch.prints import Job, PrintWork, run_prints
 from triradius.model.model import Model, load_model
+from triradius.pipeline import Input
 
 
 def rows_of(text):
@@ -86,13 +90,14 @@ def test_a_system_without_fork_gives_the_same_rows(gallery, classify):
 
 
 class _FailsOnSecondPrints(Model):
-    def look(self, images):
+    def infer(self, images):
         assert all(image.index != 1 for image in images)
-        return super().look(images)
+        return super().infer(images)
 
 
 def test_a_print_that_the_model_fails_on_costs_one_row(gallery):
-    [rows] = _classify(_FailsOnSecondPrints(load_model().data), {}, ["prints/c.tif"])
+    work = PrintWork(_FailsOnSecondPrints(load_model().data), Job(attrgetter("prediction")))
+    [rows] = run_prints(SimpleNamespace(run=work), [Input("prints/c.tif")])
     assert [row.reason == "failed" for row in rows] == [False, True, False]
 
 

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triradius.batch import parallel
-from triradius.batch.parallel import Crashed, map_files
+from triradius.batch.parallel import map_items
 from triradius.batch.streaming import in_order
+from triradius.batch.worker import CRASHED
 from triradius.errors import DataError
 
 _WORK = """
@@ -56,7 +57,7 @@ def test_results_keep_their_order_in_batches_of_bounded_size(items, workers, lar
 
 def test_an_endless_input_is_read_only_a_little_ahead_and_leaves_no_process():
     before, numbers = set(psutil.Process().children()), itertools.count()
-    with closing(map_files(abs, numbers, jobs=2)) as results:
+    with closing(map_items(abs, numbers, jobs=2)) as results:
         assert list(itertools.islice(results, 3000)) == [(n, n) for n in range(3000)]
     assert next(numbers) < 3600
     assert set(psutil.Process().children()) <= before
@@ -69,7 +70,7 @@ def test_a_result_does_not_wait_for_the_next_item():
         yield -1
         yield answered.wait(60)
 
-    results = map_files(abs, slow(), jobs=1)
+    results = map_items(abs, slow(), jobs=1)
     assert next(results) == (-1, 1)
     answered.set()
     assert list(results) == [(True, 1)]
@@ -77,8 +78,8 @@ def test_a_result_does_not_wait_for_the_next_item():
 
 def test_a_crash_costs_only_its_item_and_a_death_by_chance_costs_nothing(work, tmp_path):
     items = [*range(40), "always", *range(20), tmp_path / "dies-once", *range(20)]
-    results = [result for _, result in map_files(work.double, items, jobs=1)]
-    assert results == [Crashed() if item == "always" else str(item) * 2 for item in items]
+    results = [result for _, result in map_items(work.double, items, jobs=1)]
+    assert results == [CRASHED if item == "always" else str(item) * 2 for item in items]
 
 
 def test_an_error_in_the_work_or_the_input_comes_after_the_results_before_it(work):
@@ -87,7 +88,7 @@ def test_an_error_in_the_work_or_the_input_comes_after_the_results_before_it(wor
         raise DataError("wrong input")
 
     for items, message in ([1, "wrong"], "wrong item"), (failing(), "wrong input"):
-        results = map_files(work.double, items, jobs=1)
+        results = map_items(work.double, items, jobs=1)
         assert next(results) == (1, "11")
         with pytest.raises(DataError, match=message):
             next(results)
@@ -97,11 +98,11 @@ def test_an_error_in_the_work_or_the_input_comes_after_the_results_before_it(wor
 def test_a_worker_has_one_thread(work, monkeypatch, threads_here):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # Too late for the NumPy that a fork inherits.
     monkeypatch.setattr(threading, "active_count", lambda: threads_here)
-    assert list(map_files(work.threads, [0])) == [(0, {1})]
+    assert list(map_items(work.threads, [0])) == [(0, {1})]
 
 
 def test_every_job_is_a_process_of_its_own(work):
-    pids = {pid for _, pid in map_files(work.pid, range(10), jobs=2)}
+    pids = {pid for _, pid in map_items(work.pid, range(10), jobs=2)}
     assert len(pids - {os.getpid()}) == 2
 
 

@@ -14,6 +14,7 @@ from PIL import Image
 import triradius
 from triradius.model.model import BUNDLED
 from triradius.patterns import PATTERNS, mirror
+from triradius.pipeline import analyse, infer_together
 from triradius.reading import read_print
 
 RNG = np.random.default_rng(2718)
@@ -93,7 +94,7 @@ def test_a_refusal_says_why_and_gives_no_class(reason, pixels):
 
 
 def test_the_pose_follows_the_print():
-    upright, turned = triradius.load_model().look(
+    upright, turned = triradius.load_model().infer(
         [read_print(pixels) for pixels in (PRINTS["left_loop"], np.rot90(PRINTS["left_loop"], -1))]
     )
     assert (turned.pose.x, turned.pose.y) == pytest.approx((511 - upright.pose.y, upright.pose.x), abs=20)
@@ -103,7 +104,9 @@ def test_the_pose_follows_the_print():
 def test_a_batch_gives_the_rows_that_single_prints_do():
     model = triradius.load_model()
     sources = [*PRINTS.values(), b"junk", np.zeros((99, 99), np.uint8), *PRINTS.values()]
-    batch = model.classify_prints([read_print(source) for source in sources], model.decider())
+    analyses = [next(analyse(source, model)) for source in sources]
+    infer_together(analyses)
+    batch = [analysis.prediction for analysis in analyses]
     assert batch == [model.classify(source) for source in sources]
 
 

@@ -6,8 +6,9 @@ from math import dist
 import numpy as np
 import pytest
 
+from triradius import explain
 from triradius.datasets import load_dataset, read_sample
-from triradius.model.explanation import explain, find_marks, finger_count
+from triradius.model.marks import find_marks, finger_count
 from triradius.model.model import load_model
 from triradius.patterns import PATTERNS
 from triradius.reading import read_print
@@ -15,7 +16,7 @@ from triradius.tables.reader import read_table
 
 
 def explained(source, classes=None, **reading):
-    return explain(read_print(source, **reading), load_model(), classes=classes)
+    return explain(source, classes=classes, **reading)
 
 
 @pytest.mark.parametrize(("pattern", "lines"), list(zip(PATTERNS, (0, 0, 1, 1, 2), strict=True)))

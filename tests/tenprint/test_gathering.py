@@ -9,12 +9,10 @@ import nistitl
 import pytest
 from PIL import Image
 
+from triradius import explain
 from triradius.cli import main
 from triradius.fingers import FINGERS, NAMES
-from triradius.model.explanation import explain
-from triradius.model.model import load_model
 from triradius.patterns import PATTERNS
-from triradius.reading import read_print
 from triradius.tenprint.gathering import tenprints
 
 HANDS = dict(zip(FINGERS, ["right_loop", "whorl", *["right_loop"] * 3, "left_loop", "whorl"], strict=False))
@@ -54,9 +52,7 @@ def test_named_images_and_classifys_output_agree(run, put, examples):
     code, rows, _ = run("in")
     assert code == 0
     assert [(row["person"], row["henry_primary"]) for row in rows] == [("017", "17/3"), ("=ann", "17/3")]
-    counts = {
-        label: explain(read_print(examples / f"{label}.png"), load_model()).ridge_count for label in PATTERNS
-    }
+    counts = {label: explain(examples / f"{label}.png").ridge_count for label in PATTERNS}
     assert rows[0]["ridge_counts"] == [counts[label] for label in HANDS.values()]
     assert any(rows[0]["ridge_counts"])
     uncounted = [row | {"ridge_counts": [None] * 10, "total_ridge_count": None} for row in rows]

@@ -40,9 +40,9 @@ def training(recipe, corpus):
 
 
 def calibration_on(trials, classes):
-    seen = [one for trial in trials for one in trial.observations if one.look.logits is not None]
+    seen = [one for trial in trials for one in trial.observations if one.inference.logits is not None]
     return fit_calibration(
-        np.array([s.look.logits for s in seen]), [truth_of(s.sample, classes) for s in seen], classes
+        np.array([s.inference.logits for s in seen]), [truth_of(s.sample, classes) for s in seen], classes
     )
 
 
@@ -174,6 +174,6 @@ def test_labels_without_tented_arches_train_a_four_class_model(samples):
     rows = [replace(s, fold=1 + i // 10) for i, s in enumerate(samples[:20]) if s.label != "tented_arch"]
     validation = cross_validate(recipe, gather(recipe, rows, jobs=1), jobs=1)
     assert validation.folds[1].model.classes == ("arch", "left_loop", "right_loop", "whorl")
-    looks = [seen.look for trial in validation.folds.values() for seen in trial.observations]
+    looks = [seen.inference for trial in validation.folds.values() for seen in trial.observations]
     assert {look.logits.shape for look in looks if look.logits is not None} == {(4,)}
     assert list(validation.evaluate()["schemes"]) == ["4", "3"]

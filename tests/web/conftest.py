@@ -18,7 +18,8 @@ from triradius.patterns import PATTERNS
 _FAULTY_DECODER = """
 import os, signal, time
 from triradius.reading import formats
-from triradius.web import limits, pool
+from triradius.batch import worker
+from triradius.web import limits
 
 def records(data, real=formats.records):
     if data.endswith(b"CRASH"):
@@ -27,7 +28,7 @@ def records(data, real=formats.records):
         time.sleep(60)
     return real(data)
 
-formats.records, pool.PATIENCE, limits.STALL = records, 3.0, 1.0
+formats.records, worker.PATIENCE, limits.STALL = records, 3.0, 1.0
 """
 
 

@@ -15,8 +15,6 @@ from PIL import Image
 
 import triradius
 from triradius.cli import main
-from triradius.model.explanation import explain
-from triradius.reading import read_print
 from triradius.render.overlay_picture import encode_picture
 
 PLACES = 6
@@ -100,7 +98,7 @@ def test_a_bad_form_is_refused(api, pngs):
 
 
 def test_explain_gives_the_numbers_and_the_picture(api, pngs):
-    expected = explain(read_print(pngs["left_loop"]), triradius.load_model())
+    expected = triradius.explain(pngs["left_loop"])
     assert api.post("/api/explain", content=pngs["left_loop"]).json() == [expected.to_dict()]
     picture = api.post("/api/explain?format=png", content=pngs["left_loop"])
     assert Image.open(io.BytesIO(picture.content)).format == "PNG"

@@ -33,8 +33,14 @@ def prediction_row(format: Format, prediction: Prediction) -> dict[str, Any]:
 
 
 def _describe(prediction: Prediction) -> str:
-    known = {"print": prediction.index or None, "person": prediction.person, "finger": prediction.finger}
-    details = ", ".join(f"{name} {value}" for name, value in known.items() if value is not None)
+    known = {
+        "print": prediction.index or None,
+        "part": prediction.part,
+        "person": prediction.person,
+        "finger": prediction.finger,
+    }
+    facts = [f"{name} {value}" for name, value in known.items() if value is not None]
+    details = ", ".join([*facts, "mirrored"] if prediction.mirrored else facts)
     text = (
         f"{prediction.source} ({details})" if prediction.source and details else prediction.source or details
     )

@@ -14,9 +14,12 @@ from functools import partial
 from typing import Any
 
 from triradius.batch.parallel import Pool
+from triradius.batch.prints import run_prints
 from triradius.batch.streaming import in_order
 from triradius.batch.worker import Work
 from triradius.errors import TriradiusError, UsageError, needs_extra
+from triradius.pipeline import Input
+from triradius.reading.prints import Unreadable
 
 with needs_extra("dask"):
     import distributed
@@ -28,14 +31,14 @@ _CONNECT, _FIRST_WORKER, _RECOUNT = 10, 60, 10
 
 
 def map_on_cluster(
-    work: Work, paths: Iterable[str], address: str
-) -> Generator[list[tuple[str, Any]], None, None]:
-    """As `parallel.map_batches`, on the workers of the scheduler at `address`."""
+    work: Work, inputs: Iterable[Input], address: str
+) -> Generator[list[tuple[Input, Any]], None, None]:
+    """The batches of `map_prints`, on the workers of the scheduler at `address`."""
     name = f"triradius-{uuid.uuid4().hex}"
     with _connect(address) as client:
         threads, counted = _count_threads(client), time.monotonic()
 
-        def submit(batch: list[str]) -> Callable[[], list[Any]]:
+        def submit(batch: list[Input]) -> Callable[[], list[Any]]:
             nonlocal threads, counted
             if time.monotonic() > counted + _RECOUNT:
                 threads, counted = _count_threads(client), time.monotonic()
@@ -46,7 +49,7 @@ def map_on_cluster(
         try:
             client.register_plugin(_Janitor(name, client.id), name=name)
             client.register_plugin(_Resident(partial(_in_folder, os.getcwd(), work)), name=name)  # noqa: PTH109
-            yield from in_order(submit, paths, lambda: threads, _BATCH)
+            yield from in_order(submit, inputs, lambda: threads, _BATCH)
         except ImportError as error:
             raise TriradiusError(
                 f"The cluster cannot run this ({error}). "
@@ -92,7 +95,7 @@ class _Resident(distributed.WorkerPlugin):
         self.work = work
 
     def setup(self, worker: distributed.Worker) -> None:
-        self.pool = Pool(self.work, worker.state.nthreads)
+        self.pool = Pool(self.work, worker.state.nthreads, "spawn")
 
     def teardown(self, worker: distributed.Worker) -> None:
         self.pool.close()
@@ -114,16 +117,17 @@ class _Janitor(distributed.SchedulerPlugin):
 
 def _run(name: str, batch: bytes) -> bytes:
     resident: Any = distributed.get_worker().plugins[name]
-    return pickle.dumps(resident.pool.run(pickle.loads(batch)))
+    return pickle.dumps(run_prints(resident.pool, pickle.loads(batch)))
 
 
-def _in_folder(folder: str, work: Work, paths: list[str]) -> Any:
+def _in_folder(folder: str, work: Work, requests: list[Any]) -> Any:
     """A relative path means what it meant to the caller."""
-    if not all(map(os.path.isabs, paths)):
+    paths = [request.input.source for request in requests]
+    if not all(isinstance(path, Unreadable) or os.path.isabs(path) for path in paths):  # noqa: PTH117
         try:
             os.chdir(folder)
         except OSError as error:
             raise UsageError(
                 f"A worker cannot see {folder}. Mount it there, or give absolute paths."
             ) from error
-    return work(paths)
+    return work(requests)

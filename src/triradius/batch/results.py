@@ -6,33 +6,39 @@ that replaces another grows as `NAME.partial`, and takes the name only when it i
 
 import os
 import shutil
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from io import FileIO
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triradius.batch.layout import prediction_row
 from triradius.batch.locking import sole_writer
-from triradius.batch.recovery import StoredRow, whole_rows
+from triradius.batch.recovery import StoredRow, is_outdated, stored_files, upgraded
 from triradius.batch.rows import holds_anything
 from triradius.batch.settings import Settings, settings_path
+from triradius.batch.stamps import Stamps, State, stamp, stamps_path, state_of
 from triradius.decision.prediction import Prediction
 from triradius.errors import DataError, UsageError
-from triradius.files import check_writable
+from triradius.files import check_writable, replacing
 from triradius.tables.text import encode
-from triradius.tables.writer import Format, Formatter
+from triradius.tables.writer import Format, Formatter, Row
 
 if TYPE_CHECKING:
     from triradius.batch.index import FileIndex
 
 
+#: Gives the rows of each of some files, a few files at a time.
+Classify = Callable[[Iterable[str]], Generator[list[list[Prediction]], None, None]]
+
+
 @contextmanager
 def open_results(
-    path: Path, columns: Sequence[str], settings: Settings, *, resume: bool, overwrite: bool
+    path: Path, columns: Sequence[str], settings: Settings, *, resume: Classify | None, overwrite: bool
 ) -> Iterator["ResultFile"]:
-    """Take sole use of a result file. Nothing in it changes before the first row is written."""
+    """Take sole use of a result file. To `resume` one, give the means to renew its stale rows."""
     check_writable(path)
     path = path.resolve() if path.is_symlink() else path
     partial = path.with_name(f"{path.name}.partial")
@@ -42,13 +48,13 @@ def open_results(
             raise UsageError(f"{taken[0]} exists. Give --resume to carry on, or --overwrite to replace it.")
         replaces = holds_anything(partial) or (overwrite and holds_anything(path))
         results = ResultFile(partial if replaces else path, columns, settings)
-        if resume and holds_anything(results.path):
-            results.recall()
         try:
+            if resume and holds_anything(results.path):
+                results.resume(resume)
             yield results
             results.sync()
         except BaseException as error:
-            if results.has_rows:
+            if results.has_rows and not isinstance(error, UsageError | DataError):
                 error.add_note(f"The rows so far are in {results.path}; run again with --resume to carry on.")
             raise
         finally:
@@ -58,13 +64,13 @@ def open_results(
 
 
 class ResultFile:
-    """Appends predictions, leaving out those that an earlier run wrote."""
+    """Appends the rows of whole files, after those that earlier runs wrote."""
 
     def __init__(self, path: Path, columns: Sequence[str], settings: Settings) -> None:
         self.path = path
-        #: The rows of earlier runs, by status, and how many files they cover.
+        #: The rows of earlier runs by status, how many files they cover, and how many rows were made anew.
         self.earlier: Counter[str] = Counter()
-        self.earlier_files = 0
+        self.earlier_files = self.renewed = 0
         self._columns = columns
         self._settings = settings
         self._format = Format(settings.format)
@@ -72,14 +78,15 @@ class ResultFile:
         self._file: FileIO | None = None
         self._size = 0
         self._done: FileIndex | None = None
-        self._last: StoredRow | None = None
+        #: The state of each file that is being classified, in order.
+        self._states: deque[State] = deque()
 
     @property
     def has_rows(self) -> bool:
         return self._size > 0
 
-    def recall(self) -> None:
-        """Check that this run may add to the file, and note which files it holds."""
+    def resume(self, classify: Classify) -> None:
+        """Check that this run may add to the file, renew its stale rows, and note which files it holds."""
         from triradius.batch.index import FileIndex
 
         before = Settings.read(self.path)
@@ -88,33 +95,35 @@ class ResultFile:
                 f"{self.path} was made with other settings: {'; '.join(differences)}. "
                 "Use the same ones, another output, or --overwrite."
             )
+        stale: dict[int, str] = {}
+        stamps, outdated = bytearray(), False
         self._done = FileIndex()
-        self._done.add((source,) for source in self._stored_files(Path(before.folder)))
-        # Only the last file can have been cut between its rows. It is read again, first.
-        if self._last and not os.path.isfile(self._last.source):  # noqa: PTH113
-            self._last = None
+        for place, rows, state, is_stale in self._stored(Path(before.folder)):
+            source, outdated = rows[0].source, is_outdated(rows[0])
+            if is_stale:
+                stale[place] = source
+            else:
+                self._count(row.fields for row in rows)
+                stamps += stamp(source, state, len(rows))
+            # A folder that could not be listed is walked again like any other.
+            if not (is_stale and os.path.isdir(source)):  # noqa: PTH112
+                self._done.add([(source,)])
+            self._size = rows[-1].end
+        if stale or outdated:
+            stamps += self._renew(stale, classify)
+        with replacing(stamps_path(self.path)) as scratch:
+            scratch.write_bytes(stamps)
 
-    def remaining(self, files: Iterable[str]) -> Iterable[str]:
-        """The files still to classify. One that was given twice, and done once, remains once."""
-        done, last = self._done, self._last
+    def remaining(self, files: Iterable[str]) -> Iterator[str]:
+        """The files to classify, whose rows must then be written in order.
 
-        def unfinished() -> Iterator[str]:
-            if last:
-                yield last.source
-            yield from (file for file in files if not (done and done.remove_one(file)))
+        One that was given twice, and done once, remains once.
+        """
+        return self._noted(file for file in files if not (self._done and self._done.remove_one(file)))
 
-        return files if done is None else unfinished()
-
-    def fresh(self, batch: list[Prediction]) -> list[Prediction]:
-        """The rows that the file lacks, of a batch of whole files from `remaining`."""
-        if self._last is None:
-            return batch
-        last, self._last = self._last, None
-        own = next((i for i in range(1, len(batch)) if batch[i].index <= batch[i - 1].index), len(batch))
-        return [row for row in batch[:own] if row.index > last.position] + batch[own:]
-
-    def write(self, batch: list[Prediction]) -> None:
-        rows = (prediction_row(self._format, row) for row in batch)
+    def write(self, batch: list[list[Prediction]]) -> None:
+        """Append the rows of each of some files."""
+        rows = (prediction_row(self._format, row) for own in batch for row in own)
         data = encode(self._formatter.text(rows, header=not self.has_rows))
         file, left = self._file or self._begin(), memoryview(data)
         try:
@@ -127,6 +136,8 @@ class ResultFile:
             error.filename = str(self.path)
             raise
         self._size += len(data)
+        with stamps_path(self.path).open("ab") as stamps:
+            stamps.write(b"".join(map(self._stamp, batch)))
 
     def discard(self) -> None:
         """Remove the file that this run began."""
@@ -134,6 +145,7 @@ class ResultFile:
         self._size = 0
         self.path.unlink()
         settings_path(self.path).unlink()
+        stamps_path(self.path).unlink()
 
     def sync(self) -> None:
         if self._file or self.has_rows:
@@ -147,23 +159,67 @@ class ResultFile:
         """Cut off what is not a whole row of this run's kind, and only then record the settings."""
         self._file = FileIO(self.path, "a")
         self._file.truncate(self._size)
+        if not self.has_rows:
+            stamps_path(self.path).write_bytes(b"")
         self._settings.write(self.path)
         return self._file
 
-    def _stored_files(self, old_folder: Path) -> Iterator[str]:
+    def _noted(self, files: Iterable[str]) -> Iterator[str]:
+        for file in files:
+            self._states.append(state_of(file))
+            yield file
+
+    def _stamp(self, rows: list[Prediction]) -> bytes:
+        return stamp(str(rows[0].source), self._states.popleft(), len(rows))
+
+    def _count(self, rows: Iterable[Row]) -> None:
+        self.earlier.update(row["status"] for row in rows)
+        self.earlier_files += 1
+
+    def _stored(self, old_folder: Path) -> Iterator[tuple[int, list[StoredRow], State, bool]]:
+        """Each stored file's place, rows and present state, and whether the rows are stale."""
         moved_away = old_folder.is_dir() and not old_folder.samefile(self._settings.folder)
-        for row in whole_rows(self.path, self._format, self._columns):
-            if row.model != self._settings.model:
-                raise DataError(
-                    f"{self.path} holds rows from another model, {row.model}. Give another output."
-                )
-            if moved_away and not Path(row.source).is_absolute():
+        stamps = Stamps(self.path)
+        stored = chain(stored_files(self.path, self._format, self._columns), [[]])
+        for place, (rows, following) in enumerate(pairwise(stored)):
+            source, model = rows[0].source, rows[0].fields["model"]
+            if model != self._settings.model:
+                raise DataError(f"{self.path} holds rows from another model, {model}. Give another output.")
+            if moved_away and not Path(source).is_absolute():
                 raise UsageError(f"{self.path} names its files from {old_folder}. Resume from that folder.")
-            if self._last is None or row.position <= self._last.position:
-                self.earlier_files += 1
-                yield row.source
-            self.earlier[row.status] += 1
-            self._last, self._size = row, row.end
+            state = state_of(source)
+            failed = any(row.fields["status"] == "error" for row in rows)
+            in_doubt = failed or not stamps.vouch_for(source, state, len(rows), last=not following)
+            # The rows of a file that has gone stay, as do those of a pipe, which cannot be read twice.
+            yield place, rows, state, in_doubt and (os.path.isfile(source) or os.path.isdir(source))  # noqa: PTH112, PTH113
+
+    def _renew(self, stale: dict[int, str], classify: Classify) -> bytes:
+        """Rewrite the result in today's format, with new rows in place of the stale, and stamp those."""
+        files = {place: source for place, source in stale.items() if not os.path.isdir(source)}  # noqa: PTH112
+        stamps, mirrored = bytearray(), bool(self._settings.mirrored)
+        with (
+            closing(classify(self._noted(files.values()))) as batches,
+            replacing(self.path) as scratch,
+            scratch.open("wb") as file,
+        ):
+            shutil.copymode(self.path, scratch)
+            fresh = chain.from_iterable(batches)
+            for place, stored in enumerate(stored_files(self.path, self._format, self._columns)):
+                if place in files:
+                    predictions = next(fresh)
+                    rows = [prediction_row(self._format, row) for row in predictions]
+                    stamps += self._stamp(predictions)
+                    self._count(rows)
+                    self.renewed += len(rows)
+                elif place in stale:
+                    continue
+                else:
+                    rows = [upgraded(row, self._columns, mirrored) for row in stored]
+                file.write(encode(self._formatter.text(rows, header=not file.tell())))
+            file.flush()
+            os.fsync(file.fileno())
+            self._size = file.tell()
+        return bytes(stamps)
 
 
 def _replace(path: Path, new: ResultFile) -> None:
@@ -171,11 +227,15 @@ def _replace(path: Path, new: ResultFile) -> None:
     if path.exists():
         shutil.copymode(path, new.path)
     settings_path(path).unlink(missing_ok=True)
+    stamps_path(path).unlink(missing_ok=True)
     new.path.replace(path)
     settings_path(new.path).replace(settings_path(path))
+    stamps_path(new.path).replace(stamps_path(path))
 
 
 def _finish_replacing(path: Path, partial: Path) -> None:
     """Take the last step of `_replace`, if a crash came just before it."""
     if settings_path(partial).exists() and not partial.exists() and not settings_path(path).exists():
         settings_path(partial).replace(settings_path(path))
+        with suppress(FileNotFoundError):
+            stamps_path(partial).replace(stamps_path(path))

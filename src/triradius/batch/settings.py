@@ -13,7 +13,7 @@ from triradius.model.model import Model, Options
 from triradius.tables.writer import Format
 
 #: Raise this only for a change that older releases would misread. A new field needs a default.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,7 +24,8 @@ class Settings:
     format: str
     classes: int
     ppi: float | None
-    mirrored: bool
+    mirrored: bool | None
+    raw: str | None = None
     error_rate: float | None
     fuzzy: str | None
     #: The working folder, which relative sources start from.
@@ -40,7 +41,8 @@ class Settings:
             format=format.value,
             classes=len(decider.classes),
             ppi=options.get("ppi"),
-            mirrored=options.get("mirrored", False),
+            mirrored=options.get("mirrored"),
+            raw="{}x{}".format(*raw) if (raw := options.get("raw")) else None,
             error_rate=None if fuzzy else options.get("error_rate") or DEFAULT_ERROR_RATE,
             fuzzy=f"{fuzzy.second},{fuzzy.third}" if fuzzy else None,
             folder=str(Path.cwd()),
@@ -53,6 +55,8 @@ class Settings:
             data = json.loads(path.read_bytes())
             if data["format_version"] > FORMAT_VERSION:
                 raise DataError(f"{result} was written by a newer release; upgrade Triradius to resume it.")
+            if data["format_version"] == 1:  # It had no --no-mirrored.
+                data["mirrored"] = data["mirrored"] or None
             return cls(**{field.name: data[field.name] for field in fields(cls) if field.name in data})
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
             raise DataError(
@@ -82,5 +86,5 @@ def settings_path(result: Path) -> Path:
 
 def _spell(value: object) -> str:
     if value is None or isinstance(value, bool):
-        return "given" if value else "not given"
+        return {None: "not given", True: "given", False: "turned off"}[value]
     return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,5 +1,6 @@
-"""One worker process, which a crash in a native decoder can end without harming its caller."""
+"""One worker process, which a crash or a hang in a native decoder can end without harming its caller."""
 
+import faulthandler
 import gc
 import os
 import pickle
@@ -7,17 +8,26 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
-from typing import IO, Any, NoReturn
+from math import inf
+from typing import IO, Any, Literal, NoReturn
 
 from triradius.errors import TriradiusError
 
 #: Takes a batch of items and gives one result for each. It must pickle, as must they.
 Work = Callable[[list[Any]], Sequence[Any]]
+
+#: A fork is a copy of the caller, which saves the imports; a spawned worker is a new interpreter.
+StartMethod = Literal["fork", "spawn"]
+
+#: Seconds that a worker may spend on one print.
+PATIENCE = 30.0
 
 # Ctrl-C reaches the whole process group, and is the parent's to handle.
 _BOOT = (
@@ -31,14 +41,42 @@ _OUR_ENDS: set[int] = set()
 _EARLY: list["_Process"] = []
 #: Elsewhere there is no fork, or system libraries do not survive one.
 _CAN_FORK = sys.platform == "linux"
+#: When the watchdog was last wound. Outside a worker it never is.
+_wound = inf
 
 
 @dataclass(frozen=True, slots=True)
-class Crashed:
+class Lost:
     """The result for an item that ended its worker even when tried alone."""
 
-    reason: str = "crashed"
-    message: str = "The file crashed its decoder or used up the memory. Export it again."
+    reason: str
+    message: str
+
+
+CRASHED = Lost("crashed", "The file crashed its decoder or used up the memory. Export it again.")
+TIMED_OUT = Lost("timed_out", "Reading this file took too long. It is probably damaged: export it again.")
+
+
+def start_method() -> StartMethod:
+    """How to start workers now. A process with other threads cannot be forked safely."""
+    return "fork" if _CAN_FORK and threading.active_count() == 1 else "spawn"
+
+
+def still_working() -> None:
+    """In a worker: end this process unless it answers, or calls this again, within `PATIENCE` seconds.
+
+    The watchdog is a native thread, so it also ends a decoder that never gives up Python's lock.
+    """
+    global _wound
+    # Winding it starts a thread, which is too slow to do for every print.
+    if (now := time.monotonic()) > _wound + 1:
+        faulthandler.dump_traceback_later(PATIENCE + 1, exit=True, file=_nowhere())
+        _wound = now
+
+
+@cache
+def _nowhere() -> int:
+    return os.open(os.devnull, os.O_WRONLY)
 
 
 class _Died(Exception):
@@ -48,20 +86,19 @@ class _Died(Exception):
 class Worker:
     """Runs `work` in a process of its own, on one thread. It is started on demand, and again if it dies."""
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Work, method: StartMethod) -> None:
         self._work = work
-        self._process: _Process | None = None
+        # Later, with threads running, a worker can only be spawned.
+        self._process = _fork(work) if method == "fork" else None
         self._stopped = False
 
-    def fork(self) -> None:
-        """Start now as a copy of this process, which saves the imports, if that is safe."""
-        if _CAN_FORK and threading.active_count() == 1:
-            self._process = _fork(self._work)
-
     def run(self, items: list[Any]) -> list[Any]:
-        """A result for each item; an exception in `work` is raised here."""
+        """A result for each item, or `Lost`; an exception in `work` is raised here."""
+        started = time.monotonic()
         with suppress(_Died):
             return self._ask(items)
+        if len(items) == 1 and _cause(started) is TIMED_OUT:
+            return [TIMED_OUT]
         # The death may have been one item's doing or none's, so each gets a try of its own.
         return [self._run_alone(item) for item in items]
 
@@ -78,10 +115,11 @@ class Worker:
             process.close()
 
     def _run_alone(self, item: Any) -> Any:
+        started = time.monotonic()
         try:
             return self._ask([item])[0]
         except _Died:
-            return Crashed()
+            return _cause(started)
 
     def _ask(self, items: list[Any]) -> list[Any]:
         if self._stopped:
@@ -142,6 +180,10 @@ class _Process:
                 pipe.close()
 
 
+def _cause(started: float) -> Lost:
+    return TIMED_OUT if time.monotonic() > started + PATIENCE else CRASHED
+
+
 def start_early() -> None:
     """Where workers cannot be forked, let the first do its imports while this process does its own."""
     if not _CAN_FORK:
@@ -197,7 +239,7 @@ def serve_stdin() -> NoReturn:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    import_module("triradius.model.model")
+    import_module("triradius.batch.prints")
     _serve(requests, replies, None)
 
 
@@ -223,6 +265,8 @@ def _serve(requests: IO[bytes], replies: IO[bytes], work: Work | None) -> NoRetu
 
 def _attempt(work: Work, items: list[Any]) -> bytes:
     """The reply: the results, or an exception for the caller to raise."""
+    global _wound
+    _wound = -inf
     try:
         return pickle.dumps(work(items))
     except MemoryError:
@@ -231,3 +275,5 @@ def _attempt(work: Work, items: list[Any]) -> bytes:
         return pickle.dumps(error)
     except Exception:
         return pickle.dumps(RuntimeError(f"A worker failed:\n{traceback.format_exc()}"))
+    finally:
+        faulthandler.cancel_dump_traceback_later()

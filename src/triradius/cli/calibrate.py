@@ -4,6 +4,7 @@ from triradius.cli import learning
 from triradius.cli.console import counted, progress, say
 from triradius.cli.learning import ModelOutput, Name
 from triradius.cli.options import Data, Jobs, Mirrored, ModelFile, Overwrite, Ppi
+from triradius.cli.outputs import check_outputs
 from triradius.errors import needs_extra
 
 
@@ -14,14 +15,14 @@ def command(
     name: Name = None,
     overwrite: Overwrite = False,
     ppi: Ppi = None,
-    mirrored: Mirrored = False,
+    mirrored: Mirrored = None,
     jobs: Jobs = None,
 ) -> int:
     """Refit a model's confidence and candidates to your own labelled prints.
 
     The network stays as it is. Use prints of people that the model was not trained on.
     """
-    learning.check_outputs([output], overwrite)
+    check_outputs([output], [*data, model], overwrite)
     from triradius.model.model import load_model
     from triradius.render.figures import seen_in_words
 

@@ -63,7 +63,7 @@ def command(
     ] = None,
     model: shared.ModelFile = None,
     ppi: shared.Ppi = None,
-    mirrored: shared.Mirrored = False,
+    mirrored: shared.Mirrored = None,
     format: shared.RowFormat = None,
     output: shared.Output = None,
     overwrite: shared.Overwrite = False,

@@ -11,6 +11,8 @@ from triradius.tables.text import printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from triradius.reading.files import FoundFiles
+
 #: Takes the name of the stage, how much of it is done, and how much there is (None if unknown).
 Report = Callable[[str, int, int | None], None]
 
@@ -27,6 +29,17 @@ def say(message: str) -> None:
 def counted(count: int, noun: str) -> str:
     """Such as "1 print" or "1,200 prints"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def passed_over(found: "FoundFiles") -> str:
+    """What a verb adds to its closing line about the files of folders that it did not read."""
+    return f" {note}" if (note := found.note()) else ""
+
+
+def nothing_found(found: "FoundFiles") -> str:
+    if not found.passed_over:
+        return "No files were found."
+    return f"No prints were found.{passed_over(found)} Name a file itself to have it tried."
 
 
 @contextmanager

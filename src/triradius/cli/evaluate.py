@@ -10,6 +10,7 @@ from triradius.cli import learning
 from triradius.cli.console import progress, say
 from triradius.cli.learning import AlsoTrain, KeepFolds, Settings, Unlabelled
 from triradius.cli.options import Classes, Data, ErrorRate, Fuzzy, Jobs, Mirrored, Overwrite, Ppi, Seed
+from triradius.cli.outputs import check_outputs
 from triradius.errors import UsageError
 from triradius.tables.text import encode
 from triradius.training.recipes import load_recipe
@@ -61,7 +62,7 @@ def command(
     keep_folds: KeepFolds = None,
     overwrite: Overwrite = False,
     ppi: Ppi = None,
-    mirrored: Mirrored = False,
+    mirrored: Mirrored = None,
     jobs: Jobs = None,
 ) -> int:
     """Score a model, or cross-validate a recipe, on labelled prints or on repeated impressions.
@@ -77,7 +78,8 @@ def command(
     to_stdout = output is not None and output.as_posix() in ("-", "/dev/stdout")
     if output is not None and not to_stdout and output.suffix.lower() not in (".json", ".jsonl"):
         raise UsageError(f"--output writes JSON, so end {output} in .json; --report writes HTML.")
-    learning.check_outputs([None if to_stdout else output, report], overwrite)
+    given = [*data, *(also_train or ()), *(unlabelled or ()), model]
+    check_outputs([None if to_stdout else output, report], given, overwrite)
     learning.check_fold_folder(keep_folds, overwrite)
     from triradius.evaluation.scoring import check_options, evaluate
     from triradius.evaluation.trials import Failure

@@ -8,15 +8,15 @@ from typing import Annotated, Any
 import typer
 
 from triradius.batch.inputs import Inputs
-from triradius.batch.parallel import Crashed, map_files
+from triradius.batch.prints import Job, each_input
 from triradius.batch.rows import open_rows
 from triradius.cli import options as shared
 from triradius.cli.console import counted, progress, say
 from triradius.errors import UsageError
-from triradius.model.explanation import Explanation, Marks, explain
-from triradius.model.model import Model, Options, load_model
-from triradius.reading import read_prints
-from triradius.reading.prints import Unreadable
+from triradius.model.marks import Marks
+from triradius.model.model import Options, load_model
+from triradius.pipeline import Analysis
+from triradius.render.explanation import Explanation, explain
 from triradius.render.overlay_files import destination
 from triradius.render.overlay_picture import encode_picture
 from triradius.ridges.columns import POINT_COLUMNS, point_cells
@@ -42,7 +42,7 @@ def command(
     model: shared.ModelFile = None,
     classes: shared.Classes = None,
     ppi: shared.Ppi = None,
-    mirrored: shared.Mirrored = False,
+    mirrored: shared.Mirrored = None,
     error_rate: shared.ErrorRate = None,
     format: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="How to write the rows on stdout.")
@@ -55,22 +55,20 @@ def command(
     options = Options(classes=classes, ppi=ppi, mirrored=mirrored, error_rate=error_rate)
     loaded.decider(**options)
     inputs = Inputs(paths, warn=say)
-    target = destination(output, list(inputs.files()), paths, overwrite)
+    target = destination(output, list(inputs.found), paths, overwrite)
     if not target.files:
         raise UsageError("No prints were found. Name a file itself to have it tried.")
-    work = partial(_explain_file, loaded, options, target.suffix)
+    job = Job(partial(_explained, target.suffix), options)
     drawn = unreadable = 0
     with (
         progress() as report,
         open_rows(_TABLE if format is Format.table else _CSV, format, widths=_WIDTHS) as write,
-        closing(map_files(work, target.files, jobs, batch=4)) as results,
+        closing(each_input(job, [*map(inputs.of, target.files)], loaded, jobs, batch=4)) as results,
     ):
-        for done, (file, result) in enumerate(results, 1):
-            if isinstance(result, Crashed):
-                result = [(explain(Unreadable(result.reason, result.message, file), loaded), None)]
+        for done, (file, (_, result)) in enumerate(zip(target.files, results, strict=True), 1):
             for explanation, picture in result:
-                [prediction] = inputs.identify([explanation.prediction])
-                row = _row(replace(explanation, prediction=prediction), format) | {"picture": None}
+                prediction = explanation.prediction
+                row = _row(explanation, format) | {"picture": None}
                 if picture is None:
                     unreadable += 1
                     say(f"{file}: {prediction.message}")
@@ -90,16 +88,11 @@ def command(
     return 1 if unreadable else 0
 
 
-def _explain_file(
-    model: Model, options: Options, suffix: str, file: str
-) -> list[tuple[Explanation, bytes | None]]:
-    """A worker's job: the numbers and the picture of each print in a file."""
-    results = []
-    for image in read_prints(file, ppi=options.get("ppi"), mirrored=options.get("mirrored", False)):
-        explanation = explain(image, model, **options)
-        picture = encode_picture(explanation, suffix) if explanation.image else None
-        results.append((replace(explanation, image=None, marks=Marks()), picture))
-    return results
+def _explained(suffix: str, analysis: Analysis) -> tuple[Explanation, bytes | None]:
+    """A worker's job: the numbers and the picture of a print."""
+    explanation = explain(analysis)
+    picture = encode_picture(explanation, suffix) if explanation.image else None
+    return replace(explanation, image=None, marks=Marks()), picture
 
 
 def _row(explanation: Explanation, format: Format) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import typer
 
 from triradius.batch.rows import open_rows
 from triradius.cli.options import Output, Overwrite, RowFormat
+from triradius.cli.outputs import check_inputs_are_spared
 from triradius.decision.conformal import DEFAULT_ERROR_RATE
 from triradius.model.model import BUNDLED, Model, load_model
 from triradius.tables.writer import Format, choose_format
@@ -30,6 +31,7 @@ def command(
 
     --format jsonl gives the whole manifest as one JSON object.
     """
+    check_inputs_are_spared([output], [model or BUNDLED])
     loaded = load_model(model)
     facts = {
         "model": loaded.id,

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from triradius.batch.rows import check_replaceable
 from triradius.cli.console import Report, counted, say
+from triradius.cli.outputs import check_outputs
 from triradius.decision.conformal import DEFAULT_ERROR_RATE, prints_needed
 from triradius.errors import UsageError
-from triradius.files import check_writable, replacing
+from triradius.files import replacing
 from triradius.training.recipes import RECIPES
 
 if TYPE_CHECKING:
@@ -66,16 +66,6 @@ def settings_in(pairs: Sequence[str] | None) -> dict[str, str]:
     return dict(pair.partition("=")[::2] for pair in pairs or ())
 
 
-def check_outputs(outputs: Sequence[Path | None], overwrite: bool) -> None:
-    """Refuse, before any long work, outputs that cannot be written or would replace something."""
-    paths = [path for path in outputs if path is not None]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise UsageError(f"Two outputs are both {paths[-1]}; give each its own name.")
-    for path in paths:
-        check_writable(path)
-        check_replaceable(path, overwrite)
-
-
 def check_fold_folder(folder: Path | None, overwrite: bool) -> None:
     from triradius.evaluation.trials import FOLD_FILES
 
@@ -84,7 +74,7 @@ def check_fold_folder(folder: Path | None, overwrite: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file; --keep-folds takes a folder.")
     check_outputs(
-        [*folder.glob(FOLD_FILES)] or [folder / "fold-1.onnx" if folder.is_dir() else folder], overwrite
+        [*folder.glob(FOLD_FILES)] or [folder / "fold-1.onnx" if folder.is_dir() else folder], (), overwrite
     )
 
 
@@ -122,7 +112,7 @@ def gather_corpus(
     unlabelled: list[Path] | None,
     seed: int,
     ppi: float | None,
-    mirrored: bool,
+    mirrored: bool | None,
     jobs: int | None,
     report: Report,
 ) -> "Corpus":

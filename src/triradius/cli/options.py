@@ -1,18 +1,26 @@
 """The arguments and options that several verbs share. Name each parameter as its comment shows."""
 
+import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from triradius.decision.fuzzy import FuzzyRule
-from triradius.reading import check_ppi
+from triradius.reading import check_ppi, parse_raw
 from triradius.tables.writer import Format
 
 
 def _check_ppi(ppi: float | None) -> float | None:
     check_ppi(ppi)
     return ppi
+
+
+def _quiet_dask(scheduler: str | None) -> str | None:
+    if scheduler:
+        # It logs a traceback for a lost connection, which we report in one line.
+        logging.getLogger("distributed.client").disabled = True
+    return scheduler
 
 
 def _parse_fuzzy(text: str) -> FuzzyRule:
@@ -67,8 +75,26 @@ Ppi = Annotated[
     ),
 ]
 
-# mirrored: Mirrored = False
-Mirrored = Annotated[bool, typer.Option("--mirrored", help="The images are mirror images of the prints.")]
+# mirrored: Mirrored = None
+Mirrored = Annotated[
+    bool | None,
+    typer.Option(
+        "--mirrored/--no-mirrored",
+        show_default=False,
+        help="Whether the images are mirror images of the prints.  [default: only photographs of fingers]",
+    ),
+]
+
+# raw: Raw = None. Its value is a (width, height), which Typer would take for two arguments.
+Raw = Annotated[
+    Any,
+    typer.Option(
+        "--raw",
+        metavar="WIDTHxHEIGHT",
+        parser=parse_raw,
+        help="The size of sensor dumps that have no header.",
+    ),
+]
 
 # error_rate: ErrorRate = None
 ErrorRate = Annotated[
@@ -120,6 +146,17 @@ Jobs = Annotated[
     int | None,
     typer.Option(
         "--jobs", "-j", metavar="N", min=1, max=1024, help="Worker processes.  [default: one a core]"
+    ),
+]
+
+# scheduler: Scheduler = None
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        callback=_quiet_dask,
+        help="Run on the Dask cluster at this address.",
     ),
 ]
 

@@ -42,7 +42,7 @@ def command(
     ] = False,
     model: shared.ModelFile = None,
     ppi: shared.Ppi = None,
-    mirrored: shared.Mirrored = False,
+    mirrored: shared.Mirrored = None,
     error_rate: shared.ErrorRate = None,
     jobs: shared.Jobs = None,
     max_upload: Annotated[int, typer.Option(metavar="MB", min=1, help="A larger upload gets 413.")] = 100,

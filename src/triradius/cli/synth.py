@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from triradius.batch.parallel import Crashed, map_files
+from triradius.batch.parallel import map_items
+from triradius.batch.worker import Lost
 from triradius.cli import options as shared
 from triradius.cli.console import counted, progress, say
 from triradius.errors import TriradiusError, UsageError
@@ -48,9 +49,9 @@ def command(
     work = partial(write_numbered, output, seed, pattern, wear)
     rows = []
     try:
-        with progress() as report, closing(map_files(work, range(1, count + 1), jobs, batch=4)) as results:
+        with progress() as report, closing(map_items(work, range(1, count + 1), jobs, batch=4)) as results:
             for number, row in results:
-                if isinstance(row, Crashed):
+                if isinstance(row, Lost):
                     raise TriradiusError(
                         f"A worker died on print {number}. Free some memory, or give fewer --jobs."
                     )

@@ -14,7 +14,7 @@ def command(
     paths: shared.Paths,
     model: shared.ModelFile = None,
     ppi: shared.Ppi = None,
-    mirrored: shared.Mirrored = False,
+    mirrored: shared.Mirrored = None,
     error_rate: shared.ErrorRate = None,
     format: shared.RowFormat = None,
     output: shared.Output = None,

@@ -8,6 +8,7 @@ from triradius.cli import learning
 from triradius.cli.console import progress, say
 from triradius.cli.learning import AlsoTrain, KeepFolds, ModelOutput, Name, Settings, Unlabelled
 from triradius.cli.options import Data, Jobs, Mirrored, Overwrite, Ppi, Seed
+from triradius.cli.outputs import check_outputs
 from triradius.training.recipes import load_recipe
 
 
@@ -23,7 +24,7 @@ def command(
     keep_folds: KeepFolds = None,
     overwrite: Overwrite = False,
     ppi: Ppi = None,
-    mirrored: Mirrored = False,
+    mirrored: Mirrored = None,
     jobs: Jobs = None,
 ) -> int:
     """Train a model from labelled prints.
@@ -31,7 +32,7 @@ def command(
     One model a fold gives the cross-validated figures and the calibration; the model that is written is
     trained on everything.
     """
-    learning.check_outputs([output], overwrite)
+    check_outputs([output], [*data, *(also_train or ()), *(unlabelled or ())], overwrite)
     learning.check_fold_folder(keep_folds, overwrite)
     chosen = load_recipe(recipe, learning.settings_in(settings))
     from triradius.render.evaluation_text import summary_text

@@ -7,11 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from triradius.batch.parallel import Crashed, map_files
+from triradius.batch.prints import Job, each_input
 from triradius.clustering.placements import Placement
 from triradius.decision.refusals import MESSAGES, Refusal
 from triradius.evaluation.trials import Progress
-from triradius.reading import read_prints
+from triradius.model.model import Options, load_model
+from triradius.pipeline import Analysis, Input
 from triradius.reading.prints import Print, Unreadable
 
 #: The slot of a print that was unreadable or refused.
@@ -35,19 +36,16 @@ def gather(
     progress: Progress,
     *,
     ppi: float | None = None,
-    mirrored: bool = False,
+    mirrored: bool | None = None,
     jobs: int | None = None,
 ) -> Gathered:
     rows, slots = [], []
     seen: dict[bytes, int] = {}
     # One growing buffer: stacking a list of arrays would hold them all twice.
     data, last = bytearray(), np.empty(1)
-    for done, (path, result) in enumerate(map_files(partial(_read, prepare, ppi, mirrored), files, jobs)):
+    job = Job(partial(_prepare, prepare), Options(ppi=ppi, mirrored=mirrored))
+    for done, (_, result) in enumerate(each_input(job, [*map(Input, files)], load_model(), jobs)):
         progress("Reading", done, len(files))
-        if isinstance(result, Crashed):
-            result = [
-                (Placement(source=path, status="error", reason=result.reason, message=result.message), None)
-            ]
         for row, array in result:
             rows.append(row)
             if array is None:
@@ -61,16 +59,13 @@ def gather(
     return Gathered(rows, np.frombuffer(data, last.dtype).reshape(-1, *last.shape), np.array(slots, int))
 
 
-def _read(
-    prepare: Callable[[Print], np.ndarray], ppi: float | None, mirrored: bool, path: str
-) -> list[tuple[Placement, np.ndarray | None]]:
-    return [_prepare(prepare, path, image) for image in read_prints(path, ppi=ppi, mirrored=mirrored)]
-
-
 def _prepare(
-    prepare: Callable[[Print], np.ndarray], path: str, image: Print | Unreadable
+    prepare: Callable[[Print], np.ndarray], analysis: Analysis
 ) -> tuple[Placement, np.ndarray | None]:
-    row = partial(Placement, source=path, index=image.index, person=image.person, finger=image.finger)
+    image = analysis.image
+    row = partial(
+        Placement, source=str(image.source), index=image.index, person=image.person, finger=image.finger
+    )
     if isinstance(image, Unreadable):
         return row(status="error", reason=image.reason, message=image.message), None
     try:

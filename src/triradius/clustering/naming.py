@@ -7,6 +7,7 @@ from triradius.clustering.grouping import Clustering
 from triradius.errors import UsageError
 from triradius.model.model import Model
 from triradius.patterns import SCHEMES
+from triradius.pipeline import Analysis
 
 #: How many prints of a cluster the model is asked about, spread from the most typical to the least.
 _ASKED = 24
@@ -39,7 +40,7 @@ def suggest_names(clustering: Clustering, model: Model) -> list[Suggestion]:
         members = clustering.members(cluster)
         count = min(_ASKED, len(members))
         images = (clustering.read(members[i * len(members) // count]) for i in range(count))
-        votes = Counter(model.classify_prints([image], decider)[0].label for image in images)
+        votes = Counter(Analysis(image, model, decider).prediction.label for image in images)
         del votes[None]
         label, agreeing = (votes.most_common(1) or [(None, 0)])[0]
         suggestions.append(

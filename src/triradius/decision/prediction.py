@@ -13,8 +13,13 @@ class Prediction:
     #: The file as given (None for bytes, arrays and images), and which print in it.
     source: str | None
     index: int = 0
+    #: Which finger cut from the image, and its left, top, right and bottom there. None for a whole image.
+    part: int | None = None
+    box: tuple[int, int, int, int] | None = None
     person: str | None = None
+    #: The ANSI/NIST finger position and impression type.
     finger: int | None = None
+    impression: int | None = None
     status: Status
     label: str | None = None
     confidence: float | None = None
@@ -24,6 +29,9 @@ class Prediction:
     reason: str | None = None
     message: str | None = None
     ppi: int | None = None
+    #: Whether `ppi` was guessed from the ridges, and whether the image was read as a mirror image.
+    ppi_guessed: bool = False
+    mirrored: bool = False
     #: The model's name and the start of its SHA-256.
     model: str
 
@@ -31,6 +39,7 @@ class Prediction:
         """The row as plain JSON data."""
         row = {name: getattr(self, name) for name in FIELDS}
         row["candidates"] = list(self.candidates)
+        row["box"] = self.box and list(self.box)
         return row
 
 

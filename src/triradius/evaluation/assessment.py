@@ -68,7 +68,7 @@ def assess(
         "named_people": count_people(samples),
         "labelled": sum(bool(truth_of(sample, model.classes)) for sample in samples),
         "refused": dict(
-            Counter(seen.look.refusal for seen in observations if seen.look.refusal).most_common()
+            Counter(seen.inference.refusal for seen in observations if seen.inference.refusal).most_common()
         ),
         "unreadable": [failure._asdict() for failure in unreadable],
         "seen": count_seen(trials),

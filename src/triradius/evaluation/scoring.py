@@ -12,7 +12,7 @@ from triradius.decision.decider import Decider
 from triradius.errors import DataError
 from triradius.evaluation.assessment import Evaluation, assess, schemes_to_score
 from triradius.evaluation.search import has_repeats
-from triradius.evaluation.trials import Data, Progress, Reading, ignore, load_folds, run_trials, samples_in
+from triradius.evaluation.trials import Data, Progress, ignore, load_folds, run_trials, samples_in
 from triradius.evaluation.truth import label_column, truth_of
 from triradius.model.model import Model, Options, load_model
 from triradius.patterns import SEXES
@@ -44,8 +44,7 @@ def evaluate(
         raise DataError(
             f"There is nothing to score against: the data needs a {label_column(classes)} column{instead}."
         )
-    reading = Reading(options.get("ppi"), options.get("mirrored", False))
-    trials, unreadable = run_trials(models, samples, reading, jobs, progress)
+    trials, unreadable = run_trials(models, samples, options, jobs, progress)
     return assess(trials, unreadable, **options)
 
 

@@ -1,23 +1,23 @@
 """Running models on a dataset's prints, through the path that `classify` takes."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
-import numpy as np
-
-from triradius.batch.parallel import Crashed, map_files
-from triradius.datasets import load_dataset, read_sample
+from triradius.batch.prints import Job, each_input
+from triradius.datasets import load_dataset
 from triradius.datasets.samples import Sample
 from triradius.decision.decider import Decider
 from triradius.decision.prediction import Prediction
 from triradius.errors import DataError, ModelError
 from triradius.evaluation.exposure import Exposure, image_digest
-from triradius.model.model import Look, Model, load_model
+from triradius.model.model import Inference, Model, Options, load_model
+from triradius.pipeline import Analysis, Input, decide
 from triradius.reading.prints import Print, Unreadable
 
 Result = TypeVar("Result")
@@ -35,17 +35,6 @@ def ignore(*_: object) -> None:
     """A callback for those who want no progress or messages."""
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """The caller's word on the images."""
-
-    ppi: float | None = None
-    mirrored: bool = False
-
-    def read(self, sample: Sample) -> Print | Unreadable:
-        return read_sample(sample, ppi=self.ppi, mirrored=self.mirrored)
-
-
 class Failure(NamedTuple):
     """A sample that gave no pixels, and why."""
 
@@ -59,7 +48,7 @@ class Observation:
 
     sample: Sample
     digest: bytes
-    look: Look
+    inference: Inference
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,14 +60,20 @@ class Trial:
 
     def predictions(self, decider: Decider) -> list[Prediction]:
         """The rows that `classify` would give, but that each `person` is qualified by their dataset."""
-        no_pixels = np.empty((0, 0), np.uint8)
-
-        def predict(sample: Sample, look: Look) -> Prediction:
-            person = None if sample.person is None else f"{sample.dataset}/{sample.person}"
-            image = Print(no_pixels, str(sample.path), sample.index, person=person, finger=sample.finger)
-            return self.model.predict(image, look, decider)
-
-        return [predict(seen.sample, seen.look) for seen in self.observations]
+        return [
+            decide(
+                seen.inference,
+                decider,
+                source=str(sample.path),
+                index=sample.index,
+                part=sample.part,
+                person=None if sample.person is None else f"{sample.dataset}/{sample.person}",
+                finger=sample.finger,
+                model=self.model.id,
+            )
+            for seen in self.observations
+            for sample in [seen.sample]
+        ]
 
 
 def items_in(data: Data) -> list[Path | Sample]:
@@ -88,7 +83,7 @@ def items_in(data: Data) -> list[Path | Sample]:
 
 def samples_in(data: Data) -> list[Sample]:
     """The samples of every dataset in order; a print that is listed twice counts once."""
-    samples: dict[tuple[str, int], Sample] = {}
+    samples: dict[tuple[str, int, int | None], Sample] = {}
     names: Counter[str] = Counter()
     for item in items_in(data):
         own = [item] if isinstance(item, Sample) else load_dataset(item)
@@ -102,38 +97,86 @@ def samples_in(data: Data) -> list[Sample]:
     return list(samples.values())
 
 
-def identity(sample: Sample) -> tuple[str, int]:
+def identity(sample: Sample) -> tuple[str, int, int | None]:
     """Which print of which file, however its path was written."""
-    return os.path.realpath(sample.path), sample.index
+    return os.path.realpath(sample.path), sample.index, sample.part
 
 
 def read_each(
-    work: Callable[[Sample, Print], Result],
+    work: Callable[[Analysis], Result],
     samples: Sequence[Sample],
-    reading: Reading,
+    model: Model | None,
+    options: Options,
     jobs: int | None,
     progress: Progress,
     stage: str = "Reading prints",
 ) -> tuple[list[tuple[Sample, Result]], list[Failure]]:
-    """`work` on each print that can be read, in worker processes, and the samples that cannot."""
-    results, failures = [], []
-    mapped = map_files(partial(_read_and, work, reading), samples, jobs)
-    for done, (sample, result) in enumerate(mapped, 1):
-        if isinstance(result, Unreadable | Crashed):
+    """`work` on each sample's print, in the pool, and the samples that gave none. A file is read once.
+
+    `model` is None if `work` asks for no model's answer.
+    """
+    files: dict[tuple[Path, bool | None], list[Sample]] = defaultdict(list)
+    for sample in samples:
+        files[sample.path, sample.mirrored].append(sample)
+    inputs = [
+        Input(
+            path,
+            partial(_as_listed, {(s.index, s.part): s for s in own}),
+            {s.index for s in own},
+            mirrored=mirrored,
+        )
+        for (path, mirrored), own in files.items()
+    ]
+    reading = Options(ppi=options.get("ppi"), mirrored=options.get("mirrored"), raw=options.get("raw"))
+    job = Job(partial(_if_readable, work), reading, infers=model is not None)
+    found: dict[Sample, Result | Unreadable] = {}
+    with closing(each_input(job, inputs, model or load_model(), jobs)) as mapped:
+        for own, (_, results) in zip(files.values(), mapped, strict=True):
+            images: dict[int, dict[int | None, Result | Unreadable]] = defaultdict(dict)
+            for index, part, result in results:
+                images[index][part] = result
+            found |= {sample: _result_for(sample, images[sample.index]) for sample in own}
+            progress(stage, len(found), len(samples))
+    read, failures = [], []
+    for sample in samples:
+        if isinstance(result := found[sample], Unreadable):
             failures.append(Failure(str(sample.path), result.message))
         else:
-            results.append((sample, result))
-        progress(stage, done, len(samples))
-    if not results:
+            read.append((sample, result))
+    if not read:
         raise DataError(" ".join(["No print could be read.", *(": ".join(first) for first in failures[:1])]))
-    return results, failures
+    return read, failures
 
 
-def _read_and(
-    work: Callable[[Sample, Print], Result], reading: Reading, sample: Sample
-) -> Result | Unreadable:
-    image = reading.read(sample)
-    return work(sample, image) if isinstance(image, Print) else image
+def _as_listed(
+    samples: dict[tuple[int, int | None], Sample], image: Print | Unreadable
+) -> Print | Unreadable:
+    sample = samples.get((image.index, image.part))
+    return replace(image, person=sample.person, finger=sample.finger or image.finger) if sample else image
+
+
+def _if_readable(
+    work: Callable[[Analysis], Result], analysis: Analysis
+) -> tuple[int, int | None, Result | Unreadable]:
+    image = analysis.image
+    return image.index, image.part, work(analysis) if isinstance(image, Print) else image
+
+
+def _result_for(sample: Sample, parts: dict[int | None, Result | Unreadable]) -> Result | Unreadable:
+    """A sample's own among the results for its image. A label must never go to another finger."""
+    first, *others = parts.values()
+    if sample.part in parts:
+        return parts[sample.part]
+    if not others and (sample.part is None or isinstance(first, Unreadable)):
+        return first
+    if sample.part is None:
+        return Unreadable("several_fingers", "It holds several fingers. Say which in a column headed 'part'.")
+    return Unreadable("missing", f"No part {sample.part} was cut from the image. Parts start at 0.")
+
+
+def observe(analysis: Analysis) -> Inference:
+    """A model's inference, without the features, which are too large to keep for every print."""
+    return analysis.inference._replace(features=None)
 
 
 def load_folds(folder: Path) -> list[Model]:
@@ -151,28 +194,28 @@ def load_folds(folder: Path) -> list[Model]:
 def run_trials(
     models: Sequence[Model],
     samples: Sequence[Sample],
-    reading: Reading,
+    options: Options,
     jobs: int | None = None,
     progress: Progress = ignore,
 ) -> tuple[list[Trial], list[Failure]]:
     """Give each print to one of `models`: if possible, one that knows neither it nor its person."""
     exposures = [Exposure(model.manifest.training) for model in models]
-    work = partial(_look, models, [exposure.images for exposure in exposures])
-    results, failures = read_each(work, samples, reading, jobs, progress)
+    work = partial(_observe, models, [exposure.images for exposure in exposures])
+    results, failures = read_each(work, samples, models[0], options, jobs, progress)
     digests = [digest for _, (digest, _) in results]
     seen = [exposure.seen([sample for sample, _ in results], digests) for exposure in exposures]
     folds = [model.manifest.training.get("held_out_fold") for model in models]
     given: list[list[Observation]] = [[] for _ in models]
-    for place, (sample, (digest, looks)) in enumerate(results):
-        _, _, chosen = min((seen[i][place].person, folds[i] != sample.fold, i) for i in looks)
-        given[chosen].append(Observation(sample, digest, looks[chosen]))
+    for place, (sample, (digest, inferences)) in enumerate(results):
+        _, _, chosen = min((seen[i][place].person, folds[i] != sample.fold, i) for i in inferences)
+        given[chosen].append(Observation(sample, digest, inferences[chosen]))
     return [Trial(model, own) for model, own in zip(models, given, strict=True) if own], failures
 
 
-def _look(
-    models: Sequence[Model], known: Sequence[set[bytes]], _: Sample, image: Print
-) -> tuple[bytes, dict[int, Look]]:
-    """The image's digest, and the look of each model that has not seen it (or of all, if all have)."""
-    digest = image_digest(image)
+def _observe(
+    models: Sequence[Model], known: Sequence[set[bytes]], analysis: Analysis
+) -> tuple[bytes, dict[int, Inference]]:
+    """The image's digest, and the inference of each model that has not seen it (or of all, if all have)."""
+    digest = image_digest(cast(Print, analysis.image))
     fresh = [i for i, images in enumerate(known) if digest not in images] or range(len(models))
-    return digest, {i: models[i].look([image])[0] for i in fresh}
+    return digest, {i: observe(analysis.under(models[i])) for i in fresh}

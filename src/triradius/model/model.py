@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from itertools import islice
 from math import atan2
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
@@ -17,15 +16,15 @@ from triradius.decision.decider import Decider
 from triradius.decision.evidence import Evidence
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.decision.prediction import Prediction
-from triradius.decision.refusals import MESSAGES, Refusal
+from triradius.decision.refusals import Refusal
 from triradius.errors import ModelError, UsageError
 from triradius.model.features import Features
 from triradius.model.manifest import METADATA_KEY, Manifest
 from triradius.model.network import Network
-from triradius.reading import read_prints
-from triradius.reading.prints import Print, Source, Unreadable
+from triradius.reading.prints import Print, Source
 from triradius.ridges.orientation import CELL
 from triradius.ridges.resampling import STANDARD_PPI
+from triradius.ridges.scale import Scale
 from triradius.ridges.spacing import ridged_share
 
 BUNDLED = Path(__file__).with_name("bundled.onnx")
@@ -36,8 +35,10 @@ class Options(TypedDict, total=False):
 
     #: The resolution of every image, over its tag and its ridges.
     ppi: float | None
-    #: The images are mirror images of the prints.
-    mirrored: bool
+    #: Whether the images are mirror images of the prints; by default, only photographs of fingers are.
+    mirrored: bool | None
+    #: The width and height of files that hold bare pixels, with no header.
+    raw: tuple[int, int] | None
     #: 5, 4 or 3; the model's own by default.
     classes: int | None
     #: The share of prints of each class whose candidates may miss.
@@ -55,14 +56,17 @@ class Pose:
     angle: float
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Look:
-    """What the network made of one print, before calibration: logits, or a reason to refuse."""
+class Inference(NamedTuple):
+    """What the model made of one print, before calibration: logits, or a reason to refuse."""
 
     logits: np.ndarray | None = None
     refusal: str | None = None
     ppi: float | None = None
     pose: Pose | None = None
+    scale: Scale | None = None
+    features: Features | None = None
+    #: Whether `ppi` comes from the ridges, and not from the caller or the file.
+    ppi_guessed: bool = False
 
 
 class Model:
@@ -90,27 +94,19 @@ class Model:
 
     def classify(self, source: Source, **options: Unpack[Options]) -> Prediction:
         """The prediction for a path, bytes, array or Pillow image that holds one print."""
-        first, *others = islice(self.classify_many([source], **options), 2)
-        if others:
-            raise UsageError(f"{first.source or 'This file'} holds several prints; use classify_many.")
-        return first
+        from triradius.pipeline import analyse_one
+
+        return analyse_one(source, self, "use classify_many", **options).prediction
 
     def classify_many(
         self, sources: str | os.PathLike[str] | Iterable[Source], **options: Unpack[Options]
     ) -> Iterator[Prediction]:
         """A prediction for every print in every source, streamed in order."""
-        decider = self.decider(**options)
-        for source in [sources] if isinstance(sources, str | os.PathLike | bytes) else sources:
-            for image in read_prints(source, ppi=options.get("ppi"), mirrored=options.get("mirrored", False)):
-                yield from self.classify_prints([image], decider)
+        from triradius.pipeline import analyse
 
-    def classify_prints(self, images: Sequence[Print | Unreadable], decider: Decider) -> list[Prediction]:
-        """Predictions for a batch of prints that have been read already."""
-        looks = iter(self.look([image for image in images if isinstance(image, Print)]))
-        return [
-            self.predict(image, next(looks) if isinstance(image, Print) else Look(), decider)
-            for image in images
-        ]
+        for source in [sources] if isinstance(sources, str | os.PathLike | bytes) else sources:
+            for analysis in analyse(source, self, **options):
+                yield analysis.prediction
 
     def decider(self, **options: Unpack[Options]) -> Decider:
         """The decision rule for these options; raises `UsageError` if they do not suit the model."""
@@ -119,62 +115,36 @@ class Model:
             raise UsageError(f"There is no option {min(unknown)}; the options are {known}.")
         return self._decider(options.get("classes"), options.get("error_rate"), options.get("fuzzy"))
 
-    def look(self, images: Sequence[Print]) -> list[Look]:
+    def infer(self, images: Sequence[Print]) -> list[Inference]:
         """Screen each print and run the network on it."""
-        looks: dict[int, Look] = {}
+        inferences: dict[int, Inference] = {}
         alike: dict[tuple[int, ...], dict[int, Features]] = defaultdict(dict)
         for place, image in enumerate(images):
             try:
                 features = self.manifest.features.extract(image)
                 alike[features.array.shape][place] = features
             except Refusal as refusal:
-                looks[place] = Look(refusal=refusal.reason, ppi=refusal.ppi)
+                inferences[place] = Inference(refusal=refusal.reason, ppi=refusal.ppi)
         for batch in alike.values():
             outputs = self._network.run(np.array([features.array for features in batch.values()]))
             for row, (place, features) in enumerate(batch.items()):
-                looks[place] = self._judge(
+                inferences[place] = self._judge(
                     {name: rows[row] for name, rows in outputs.items()}, features, images[place]
                 )
-        return [looks[place] for place in range(len(images))]
+        return [inferences[place] for place in range(len(images))]
 
-    def predict(self, image: Print | Unreadable, look: Look, decider: Decider) -> Prediction:
-        """The row for a print and the network's look at it."""
-        row: dict[str, Any] = {
-            "source": image.source,
-            "index": image.index,
-            "person": image.person,
-            "finger": image.finger,
-            "ppi": None if look.ppi is None else round(look.ppi),
-            "model": self.id,
-        }
-        if isinstance(image, Unreadable):
-            return Prediction(status="error", reason=image.reason, message=image.message, **row)
-        if look.logits is None:
-            return Prediction(
-                status="refused", reason=look.refusal, message=MESSAGES[str(look.refusal)], **row
-            )
-        candidates, probabilities = decider.decide(look.logits)
-        return Prediction(
-            status="classified" if len(candidates) == 1 else "uncertain",
-            label=candidates[0],
-            confidence=probabilities[candidates[0]],
-            candidates=candidates,
-            probabilities=probabilities,
-            **row,
-        )
-
-    def _judge(self, outputs: dict[str, np.ndarray], features: Features, image: Print) -> Look:
+    def _judge(self, outputs: dict[str, np.ndarray], features: Features, image: Print) -> Inference:
         _, ppi, step = features
         if self.manifest.limits is None or step is None:
-            return Look(outputs["logits"], ppi=ppi)
+            return Inference(outputs["logits"], ppi=ppi, features=features)
         x, y, cos, sin = outputs["pose"].tolist()
         pose = Pose((x + 0.5) * step - 0.5, (y + 0.5) * step - 0.5, atan2(sin, cos))
         ridges = partial(ridged_share, image.pixels, pose.x, pose.y, STANDARD_PPI * step / CELL)
         if refusal := self.manifest.limits.refusal(
             Evidence(*outputs["evidence"].tolist()), ridges, image.finger
         ):
-            return Look(refusal=refusal, ppi=ppi)
-        return Look(outputs["logits"], ppi=ppi, pose=pose)
+            return Inference(refusal=refusal, ppi=ppi)
+        return Inference(outputs["logits"], ppi=ppi, pose=pose, features=features)
 
     def _new_decider(self, classes: int | None, error_rate: float | None, fuzzy: FuzzyRule | None) -> Decider:
         if error_rate is None and fuzzy is None:

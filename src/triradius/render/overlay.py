@@ -10,7 +10,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from triradius.errors import UsageError
-from triradius.model.explanation import Explanation, Marks
+from triradius.model.marks import Marks
+from triradius.render.explanation import Explanation
 from triradius.ridges.flow import RidgeFlow, smooth
 
 Colour = tuple[int, int, int, int]

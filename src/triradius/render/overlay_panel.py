@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from triradius.decision.prediction import Prediction
-from triradius.model.explanation import Explanation
 from triradius.patterns import PATTERNS, SCHEMES, WHORL
+from triradius.render.explanation import Explanation
 from triradius.render.overlay import BLUE, INK, WHITE, draw_core, draw_count, draw_dashes, draw_delta, font
 
 WIDTH, MIN_HEIGHT = 300, 480

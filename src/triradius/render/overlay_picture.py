@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, fields
-from itertools import islice
 from pathlib import Path
 from typing import Unpack
 
@@ -12,10 +11,10 @@ from PIL import Image
 
 from triradius.errors import UsageError
 from triradius.files import replacing
-from triradius.model import explanation as data
 from triradius.model.model import Model, Options, load_model
-from triradius.reading import read_print, read_prints
+from triradius.pipeline import Input, analyse_one
 from triradius.reading.prints import Source
+from triradius.render import explanation as data
 from triradius.render import overlay_panel
 from triradius.render.overlay import draw_marks, overlay
 from triradius.ridges.flow import RidgeFlow
@@ -61,14 +60,8 @@ def explain(
 
     Give an `index`, from 0, where the source holds several prints.
     """
-    ppi, mirrored = options.get("ppi"), options.get("mirrored", False)
-    if index is None:
-        image, *others = islice(read_prints(source, ppi=ppi, mirrored=mirrored), 2)
-        if others:
-            raise UsageError(f"{image.source or 'This file'} holds several prints; choose one with index=.")
-    else:
-        image = read_print(source, index, ppi=ppi, mirrored=mirrored)
-    found = data.explain(image, model or load_model(), **options)
+    given = Input(source, indices=None if index is None else [index])
+    found = data.explain(analyse_one(given, model or load_model(), "choose one with index=", **options))
     return Explanation(*(getattr(found, field.name) for field in fields(found)))
 
 

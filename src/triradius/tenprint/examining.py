@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from triradius.batch.classification import predict_safely
 from triradius.decision.prediction import Prediction
 from triradius.fingers import shows_several
-from triradius.model.explanation import explain
-from triradius.model.model import Model, Options
-from triradius.reading import amputated_fingers, read_prints
+from triradius.pipeline import Analysis
+from triradius.reading import amputated_fingers
 from triradius.reading.prints import Print
 from triradius.tenprint.fingerprints import Finger, predicted
 
@@ -25,24 +23,19 @@ class ExaminedFile(NamedTuple):
     amputated: frozenset[int]
 
 
-def examine(model: Model, options: Options, path: str) -> ExaminedFile:
-    prints, slaps = [], []
+def examine(analysis: Analysis) -> ExaminedFile:
+    """What one print adds to its file's findings."""
+    prediction, image = analysis.prediction, analysis.image
+    in_record = prediction.finger is not None or prediction.reason
+    amputated = amputated_fingers(str(image.source)) if in_record and image.index == 0 else frozenset()
+    if image.finger and shows_several(image.finger):
+        return ExaminedFile([], [image.finger], amputated)
+    chances = prediction.probabilities
+    finger = predicted(prediction.candidates, chances, analysis.marks.ridge_count) if chances else None
+    impression = image.impression if isinstance(image, Print) else None
+    return ExaminedFile([Examined(prediction, finger, impression)], [], amputated)
 
-    def wanted(_: int, position: int | None) -> bool:
-        if position and shows_several(position):
-            slaps.append(position)
-            return False
-        return True
 
-    mirrored = options.get("mirrored", False)
-    for image in read_prints(path, ppi=options.get("ppi"), mirrored=mirrored, wanted=wanted):
-        try:
-            explanation = explain(image, model, **options)
-            prediction, ridges = explanation.prediction, explanation.ridge_count
-        except Exception:  # One odd print must not cost every person's row: take its class alone, or why not.
-            [prediction], ridges = predict_safely(model, [image], model.decider(**options)), None
-        chances = prediction.probabilities
-        finger = predicted(prediction.candidates, chances, ridges) if chances else None
-        prints.append(Examined(prediction, finger, image.impression if isinstance(image, Print) else None))
-    in_record = slaps or any(each.prediction.finger is not None or each.prediction.reason for each in prints)
-    return ExaminedFile(prints, slaps, amputated_fingers(path) if in_record else frozenset())
+def joined(parts: list[ExaminedFile]) -> ExaminedFile:
+    prints, slaps = [own for part in parts for own in part.prints], [n for part in parts for n in part.slaps]
+    return ExaminedFile(prints, slaps, parts[0].amputated)

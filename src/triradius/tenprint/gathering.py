@@ -5,23 +5,23 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from triradius.batch.parallel import Crashed, map_files
+from triradius.batch.prints import Job, each_input
 from triradius.datasets import find_table
 from triradius.datasets.entries import Entry
 from triradius.errors import DataError, UsageError
 from triradius.fingers import shows_several, single_finger
 from triradius.model.model import Model, Options, load_model
 from triradius.patterns import WHORL
+from triradius.pipeline import Input
 from triradius.reading import amputated_fingers, check_ppi
 from triradius.reading.files import RECORD_SUFFIXES, SUFFIXES, find_files, suffix_of
 from triradius.tables.reader import TABLE_SUFFIXES
 from triradius.tables.spellings import MISSING
 from triradius.tenprint.card import Tenprint
-from triradius.tenprint.examining import ExaminedFile, examine
+from triradius.tenprint.examining import ExaminedFile, examine, joined
 from triradius.tenprint.fingerprints import MISSING_FINGER
 from triradius.tenprint.names import parse_name
 from triradius.tenprint.people import Impression, People
@@ -69,13 +69,9 @@ def tenprints(
             files.setdefault(path, listed[_whole_path(path)])
     if files:
         model = model or load_model()
-        model.decider(**options)
-        with closing(map_files(partial(examine, model, options), list(files), jobs)) as results:
-            for done, (path, result) in enumerate(results, 1):
-                if isinstance(result, Crashed):
-                    gathered.problems.append(f"{path}: {result.message}")
-                else:
-                    gathered.add_examined(path, result, files[path])
+        with closing(each_input(Job(examine, options), [*map(Input, files)], model, jobs)) as results:
+            for done, (path, (_, parts)) in enumerate(zip(files, results, strict=True), 1):
+                gathered.add_examined(path, joined(parts), files[path])
                 if progress:
                     progress("Classifying", done, len(files))
     people = list(gathered.people.tenprints())

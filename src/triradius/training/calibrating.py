@@ -16,7 +16,6 @@ from triradius.evaluation.trials import (
     Failure,
     Observation,
     Progress,
-    Reading,
     Trial,
     ignore,
     run_trials,
@@ -24,7 +23,7 @@ from triradius.evaluation.trials import (
 )
 from triradius.evaluation.truth import check_labels, label_column, truth_of
 from triradius.model.manifest import Manifest
-from triradius.model.model import Model, load_model
+from triradius.model.model import Model, Options, load_model
 from triradius.patterns import SEXES
 from triradius.training.packing import with_manifest
 
@@ -49,7 +48,7 @@ def calibrate(
     *,
     name: str | None = None,
     ppi: float | None = None,
-    mirrored: bool = False,
+    mirrored: bool | None = None,
     jobs: int | None = None,
     progress: Progress = ignore,
 ) -> Recalibration:
@@ -65,8 +64,8 @@ def calibrate(
     training = {key: value for key, value in model.manifest.training.items() if key != "calibration"}
     manifest = replace(model.manifest, name=name or model.manifest.name, training=training)
     bare = Model(with_manifest(model.data, manifest))
-    (trial,), unreadable = run_trials([bare], samples, Reading(ppi, mirrored), jobs, progress)
-    usable = len({seen.digest for seen in trial.observations if seen.look.logits is not None})
+    (trial,), unreadable = run_trials([bare], samples, Options(ppi=ppi, mirrored=mirrored), jobs, progress)
+    usable = len({seen.digest for seen in trial.observations if seen.inference.logits is not None})
     if usable < FEWEST_PRINTS:
         raise DataError(
             f"Too few prints to calibrate on: {usable} of {len(samples)} are usable "
@@ -77,7 +76,7 @@ def calibrate(
     kept = record([seen.sample for seen in trial.observations], (seen.digest for seen in trial.observations))
     manifest = replace(manifest, training=training | {"calibration": kept})
     result = calibrated(model.data, manifest, trial.observations)
-    refused = sum(seen.look.logits is None for seen in trial.observations)
+    refused = sum(seen.inference.logits is None for seen in trial.observations)
     return Recalibration(result, refused, unreadable, count_seen([trial]))
 
 
@@ -85,8 +84,8 @@ def calibrated(network: bytes, manifest: Manifest, observations: Sequence[Observ
     """The model of `network` and `manifest`, calibrated on those observations that were not refused."""
     classes = manifest.classes
     # A copy of a print is no further evidence for an error rate.
-    usable = list({seen.digest: seen for seen in observations if seen.look.logits is not None}.values())
-    logits = np.array([seen.look.logits for seen in usable]).reshape(-1, len(classes))
+    usable = list({seen.digest: seen for seen in observations if seen.inference.logits is not None}.values())
+    logits = np.array([seen.inference.logits for seen in usable]).reshape(-1, len(classes))
     truths = [truth_of(seen.sample, classes) for seen in usable]
     manifest = replace(manifest, calibration=fit_calibration(logits, truths, classes))
     model = Model(with_manifest(network, manifest))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from triradius.evaluation.trials import (
     Data,
     Failure,
     Progress,
-    Reading,
     identity,
     ignore,
     items_in,
@@ -31,7 +30,9 @@ from triradius.evaluation.trials import (
     samples_in,
 )
 from triradius.evaluation.truth import check_labels, label_column, truth_of
+from triradius.model.model import Options
 from triradius.patterns import PATTERNS, SCHEMES, TENTED_ARCH
+from triradius.pipeline import Analysis
 from triradius.reading import read_prints
 from triradius.reading.files import RECORD_SUFFIXES, SUFFIXES, find_files, suffix_of
 from triradius.reading.prints import Print
@@ -70,7 +71,7 @@ class Corpus:
     #: The recipe's classes; or four of its five, where no label tells tented arches from plain ones.
     classes: tuple[str, ...]
     seed: int
-    reading: Reading
+    reading: Options
     unreadable: Sequence[Failure]
     #: Rows without a label, for a recipe that has no use for them.
     left_out: int
@@ -109,7 +110,7 @@ def gather(
     unlabelled: Data = (),
     seed: int = 0,
     ppi: float | None = None,
-    mirrored: bool = False,
+    mirrored: bool | None = None,
     jobs: int | None = None,
     progress: Progress = ignore,
     on_unreadable: Callable[[Sequence[Failure]], None] = ignore,
@@ -125,8 +126,10 @@ def gather(
     _check_counts([truth_of(sample, classes) for sample in labelled], classes, "prints")
     find_groups(list(roles))  # A bad fold column is reported before the images are read.
 
-    reading = Reading(ppi, mirrored)
-    results, unreadable = read_each(partial(_prepare, recipe, seed), list(roles), reading, jobs, progress)
+    reading = Options(ppi=ppi, mirrored=mirrored)
+    results, unreadable = read_each(
+        partial(_prepare, recipe, seed), list(roles), None, reading, jobs, progress
+    )
     on_unreadable(unreadable)
     given = {sample.fold for sample, _ in results if roles[sample] == "scored"}
     # Data that is all in one fold, such as a part of a larger set, is dealt out afresh.
@@ -152,7 +155,7 @@ def _roles(
     recipe: AnyRecipe, scored: list[Sample], extra: list[Sample], unlabelled: list[tuple[Sample, Role]]
 ) -> tuple[dict[Sample, Role], int]:
     """Each print once, in the first role that it is given, and how many rows are left out."""
-    chosen: dict[tuple[str, int], tuple[Sample, Role]] = {}
+    chosen: dict[tuple[str, int, int | None], tuple[Sample, Role]] = {}
     bare = []
     for sample, is_scored in [(s, True) for s in scored] + [(s, False) for s in extra]:
         if truth_of(sample, recipe.classes):
@@ -202,11 +205,12 @@ def _loose_prints(top: Path) -> Iterator[tuple[Sample, Role]]:
             yield from ((Sample(path, index, dataset=name), "anonymous") for index in indices)
 
 
-def _prepare(recipe: AnyRecipe, seed: int, _: Sample, image: Print) -> _Prepared:
+def _prepare(recipe: AnyRecipe, seed: int, analysis: Analysis) -> _Prepared:
+    image = cast(Print, analysis.image)
     digest = image_digest(image)
     try:
         # Seeded by the pixels, so that neither the order of the prints nor the number of workers matters.
-        prepared = recipe.prepare(image, np.random.default_rng([seed, *digest]))
+        prepared = analysis.refusal or recipe.prepare(image, np.random.default_rng([seed, *digest]))
     except Refusal as refusal:
         prepared = refusal
     return _Prepared(digest, signature(image.pixels), prepared)

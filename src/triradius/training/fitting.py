@@ -12,7 +12,8 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from triradius.batch.parallel import Crashed, count_cores, map_files
+from triradius.batch.parallel import count_cores, map_items
+from triradius.batch.worker import Lost
 from triradius.decision.calibration import merging
 from triradius.errors import TriradiusError, UsageError
 from triradius.evaluation.trials import Progress
@@ -61,10 +62,10 @@ def fit_all(
         watcher = threading.Thread(target=watch)
         watcher.start()
         try:
-            for (place, _), fit in map_files(
+            for (place, _), fit in map_items(
                 partial(_fit_apart, recipe, corpus, path), [*enumerate(folds)], jobs, 1
             ):
-                if isinstance(fit, Crashed):
+                if isinstance(fit, Lost):
                     raise TriradiusError(
                         "A training process died, probably out of memory. Give fewer --jobs."
                     )

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
 
-from triradius.datasets.samples import Sample
 from triradius.decision.calibration import Calibration
 from triradius.errors import DataError
 from triradius.evaluation.assessment import Evaluation, assess, headline
 from triradius.evaluation.exposure import record
-from triradius.evaluation.trials import Failure, Observation, Progress, Trial, ignore, read_each
+from triradius.evaluation.trials import Failure, Observation, Progress, Trial, ignore, observe, read_each
 from triradius.model.manifest import Manifest
-from triradius.model.model import Look, Model, Options
-from triradius.reading.prints import Print
+from triradius.model.model import Model, Options
 from triradius.training.calibrating import calibrated
 from triradius.training.corpus import Corpus
 from triradius.training.fitting import Fit, fit_all
@@ -28,7 +25,7 @@ _CURVE_POINTS = 100
 
 @dataclass(frozen=True, slots=True)
 class CrossValidation:
-    """For each fold, a model that was trained and calibrated on the others, and its looks at that fold."""
+    """For each fold, a model that was trained and calibrated on the others, and how it saw that fold."""
 
     folds: dict[int, Trial]
     unreadable: Sequence[Failure]
@@ -115,13 +112,18 @@ def _validate(
     }
     models = {fold: Model(with_manifest(fits[fold].network, manifests[fold])) for fold in corpus.folds}
     digests = {entry.sample: entry.digest for entry in corpus.entries if entry.role == "scored"}
-    looks, lost = read_each(
-        partial(_look, models), list(digests), corpus.reading, jobs, progress, "Scoring held-out prints"
-    )
-    if len({sample.fold for sample, look in looks if look.logits is not None}) < 2:
-        reasons = ", ".join(sorted({look.refusal for _, look in looks if look.refusal}))
+    inferences, lost = [], []
+    for fold, model in models.items():
+        held_out = [sample for sample in digests if sample.fold == fold]
+        read, failures = read_each(
+            observe, held_out, model, corpus.reading, jobs, progress, f"Scoring fold {fold}"
+        )
+        inferences += read
+        lost += failures
+    if len({sample.fold for sample, own in inferences if own.logits is not None}) < 2:
+        reasons = ", ".join(sorted({own.refusal for _, own in inferences if own.refusal}))
         raise DataError(f"The trained models refuse too many held-out prints to be calibrated ({reasons}).")
-    observations = [Observation(sample, digests[sample], look) for sample, look in looks]
+    observations = [Observation(sample, digests[sample], own) for sample, own in inferences]
     folds = {
         fold: Trial(
             calibrated(
@@ -132,11 +134,6 @@ def _validate(
         for fold, manifest in manifests.items()
     }
     return CrossValidation(folds, [*corpus.unreadable, *lost])
-
-
-def _look(models: dict[int, Model], sample: Sample, image: Print) -> Look:
-    """The logits, or the refusal, of the model that held this print out."""
-    return models[sample.fold or 0].look([image])[0]
 
 
 def _manifest(recipe: AnyRecipe, corpus: Corpus, name: str, fold: int | None, fit: Fit) -> Manifest:

@@ -1,25 +1,23 @@
 """The HTTP API for other systems. It stores nothing."""
 
-from dataclasses import asdict, replace
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 
-from triradius.batch.inputs import Inputs
-from triradius.batch.worker import Crashed
+from triradius.batch.prints import Job
+from triradius.datasets.owners import FileOwner
 from triradius.decision.prediction import Prediction
 from triradius.model.model import Model, Options
 from triradius.reading import check_ppi
 from triradius.web import schemas, tasks
 from triradius.web.access import HEALTH
 from triradius.web.limits import Upload, uploads
-from triradius.web.pool import Pool
+from triradius.web.workers import Workers
 
 
-def api_routes(model: Model, defaults: Options, pool: Pool) -> APIRouter:
+def api_routes(model: Model, defaults: Options, workers: Workers) -> APIRouter:
     router = APIRouter()
-    identify = Inputs([]).identify
 
     def checked(asked: schemas.Asked) -> Options:
         options = asked.options(defaults)
@@ -40,11 +38,10 @@ def api_routes(model: Model, defaults: Options, pool: Pool) -> APIRouter:
         options, rows = checked(asked), []
         async with uploads(request, asked.name) as files:
             for upload in files:
-                found = await pool.run(tasks.classify, upload.file, options)
-                if isinstance(found, Crashed):
-                    found = [(tasks.failure(found, options, model), None)]
-                rows += [replace(row, source=upload.name) for row, _ in found]
-        return JSONResponse([row.to_dict() for row in identify(rows)])
+                identify = FileOwner(upload.name or "", exists=lambda _: False)
+                found = await workers.run(Job(tasks.answer, options), upload.file, identify=identify)
+                rows += [row.to_dict() | {"source": upload.name} for row, _ in found]
+        return JSONResponse(rows)
 
     @router.post(
         "/api/explain",
@@ -61,16 +58,14 @@ def api_routes(model: Model, defaults: Options, pool: Pool) -> APIRouter:
             if asked.format == "png":
                 return await picture(files, asked.index, options)
             for upload in files:
-                found = await pool.run(tasks.explain, upload.file, options)
-                if isinstance(found, Crashed):
-                    found = [asdict(schemas.Explanation(**tasks.failure(found, options, model).to_dict()))]
+                found = await workers.run(Job(tasks.explained, options), upload.file)
                 rows += [row | {"source": upload.name} for row in found]
         return JSONResponse(rows)
 
     async def picture(files: list[Upload], index: int, options: Options) -> Response:
         if len(files) > 1:
             raise HTTPException(422, "A picture shows one print: send one file.")
-        drawn = await pool.run(tasks.draw, files[0].file, index, options)
+        [drawn] = await workers.run(Job(tasks.draw, options), files[0].file, indices=[index])
         if not isinstance(drawn, bytes):
             raise HTTPException(422, drawn.message)
         return Response(drawn, media_type="image/png")

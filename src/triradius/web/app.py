@@ -18,9 +18,9 @@ from triradius.model.model import Model, Options
 from triradius.web.access import Access
 from triradius.web.api import api_routes
 from triradius.web.limits import Limits
-from triradius.web.pool import Pool
 from triradius.web.review.routes import review_routes
 from triradius.web.review.session import Review
+from triradius.web.workers import Workers
 
 _STATIC = Path(__file__).with_name("static")
 _INVALID = (RequestValidationError, ValidationError)
@@ -32,7 +32,7 @@ _NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_c
 def create_app(
     model: Model,
     options: Options,
-    pool: Pool,
+    workers: Workers,
     review: Review | None,
     *,
     token: str | None,
@@ -50,9 +50,9 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
         telemetry=_NO_TELEMETRY,
     )
-    app.include_router(api_routes(model, options, pool))
+    app.include_router(api_routes(model, options, workers))
     if review:
-        app.include_router(review_routes(review, pool))
+        app.include_router(review_routes(review, workers))
     app.mount("/static", _Static(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)

@@ -16,9 +16,9 @@ from triradius.model.model import Model, Options
 from triradius.patterns import WHORL
 from triradius.web.access import check_exposure, is_loopback
 from triradius.web.app import create_app
-from triradius.web.pool import Pool
 from triradius.web.review.places import Places
 from triradius.web.review.session import Review
+from triradius.web.workers import Workers
 
 _DEFAULT_PORTS = range(8000, 8020)
 
@@ -49,7 +49,7 @@ def serve(model: Model, options: Options, settings: Settings, say: Callable[[str
     jobs = settings.jobs or count_cores()
 
     with ExitStack() as stack:
-        pool = stack.enter_context(closing(Pool(model, jobs)))
+        workers = stack.enter_context(closing(Workers(model, jobs)))
         listener = stack.enter_context(_listen(settings.host, settings.port))
         review = None
         if reviews:
@@ -59,7 +59,7 @@ def serve(model: Model, options: Options, settings: Settings, say: Callable[[str
         app = create_app(
             model,
             options,
-            pool,
+            workers,
             review,
             token=settings.token,
             max_upload=settings.max_upload,

@@ -2,23 +2,24 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException, Path, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from triradius.batch.worker import Crashed
+from triradius.batch.prints import Job
 from triradius.patterns import PATTERNS
 from triradius.reading.files import RECORD_SUFFIXES, suffix_of
 from triradius.tables.text import printable
 from triradius.web import tasks
 from triradius.web.limits import uploads
-from triradius.web.pool import Pool
 from triradius.web.review.cards import describe_card
 from triradius.web.review.export import Rows
-from triradius.web.review.scanning import findings
+from triradius.web.review.scanning import findings, identity_of
 from triradius.web.review.session import Review
 from triradius.web.review.store import UNUSABLE
+from triradius.web.workers import Workers
 
 _ID: dict[str, Any] = {"ge": 0, "lt": 2**63}
 _GONE = "This print is no longer under review."
@@ -26,7 +27,7 @@ _GONE = "This print is no longer under review."
 _EXPORT_PATIENCE = 5
 
 
-def review_routes(review: Review, pool: Pool) -> APIRouter:
+def review_routes(review: Review, workers: Workers) -> APIRouter:
     router = APIRouter(prefix="/review", include_in_schema=False)
     store = review.store
 
@@ -50,7 +51,8 @@ def review_routes(review: Review, pool: Pool) -> APIRouter:
             raise HTTPException(
                 409, "The file has changed or gone. Choose 'Look for changed files' in the gallery."
             )
-        drawn = await pool.run(tasks.picture, path, entries[0].row["index"], view, review.options)
+        job = Job(partial(tasks.picture, view), review.options, infers=False)
+        [drawn] = await workers.run(job, path, indices=[entries[0].row["index"]])
         if not isinstance(drawn, bytes):
             raise HTTPException(422, drawn.message)
         return Response(drawn, media_type="image/jpeg" if view == "thumbnail" else "image/png")
@@ -87,8 +89,9 @@ def review_routes(review: Review, pool: Pool) -> APIRouter:
             for upload in files:
                 shown = printable(upload.name or "unnamed")
                 place = await run_in_threadpool(review.places.keep, shown, upload.file)
-                result = await pool.run(tasks.examine, review.places.path(place), review.options)
-                found = findings(result, review.options, review.model)
+                path = review.places.path(place)
+                identity = await run_in_threadpool(identity_of, path)
+                found = findings(identity, await workers.run(Job(tasks.answer, review.options), path))
                 added += await run_in_threadpool(store.record, [(place, shown, found)])
         return {"added": added}
 
@@ -107,8 +110,7 @@ def review_routes(review: Review, pool: Pool) -> APIRouter:
             each.place: each for each in entries if suffix_of(each.name) in RECORD_SUFFIXES
         }.values():
             if path := await run_in_threadpool(review.unchanged_path, entry):
-                found = await pool.run(tasks.amputations, path)
-                amputated.update(() if isinstance(found, Crashed) else found)
+                amputated.update(*await workers.run(Job(tasks.amputations, infers=False), path, indices=[0]))
         return describe_card([(entry, review.owner(entry)) for entry in entries], amputated)
 
     @router.get("/labels.csv")

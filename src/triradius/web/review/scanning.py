@@ -5,14 +5,16 @@ import sqlite3
 import threading
 import time
 from contextlib import closing
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from triradius.batch.parallel import Crashed, map_files
+from triradius.batch.prints import Job, each_input
+from triradius.batch.worker import CRASHED, TIMED_OUT
 from triradius.datasets import Sample, find_table, load_dataset
+from triradius.decision.prediction import Prediction
 from triradius.errors import DataError, TriradiusError
 from triradius.model.model import Model, Options
+from triradius.pipeline import Input
 from triradius.reading.files import find_files
 from triradius.tables.text import printable
 from triradius.web import tasks
@@ -25,11 +27,16 @@ MOST_FILES = 200_000
 _BETWEEN_COMMITS = 0.2
 
 
-def findings(result: tasks.Examined | Crashed, options: Options, model: Model) -> tasks.Examined:
-    """A file that crashed its worker gets an error row, and no stamp, so the next scan tries it again."""
-    if isinstance(result, Crashed):
-        return tasks.Examined("", "", [(tasks.failure(result, options, model), None)])
-    return result
+def findings(identity: tuple[str, str], answers: list[tuple[Prediction, int | None]]) -> tasks.Examined:
+    """A file that ended its worker gets no stamp, so the next scan tries it again."""
+    stamp, sha256 = identity
+    lost = any(row.reason in (CRASHED.reason, TIMED_OUT.reason) for row, _ in answers)
+    return tasks.Examined(sha256, "" if lost else stamp, answers)
+
+
+def identity_of(path: Path) -> tuple[str, str]:
+    """Taken before the file is classified: if it changes meanwhile, it looks changed to the next scan."""
+    return tasks.stamp_of(path), tasks.digest_of(path)
 
 
 class Scanner:
@@ -95,16 +102,21 @@ class Scanner:
             self.complete = True
 
     def _classify(self, waiting: dict[Path, Place], names: dict[Place, str]) -> None:
-        work = partial(tasks.examine, options=self._options, model=self._model)
+        job, identities = Job(tasks.answer, self._options), {}
+
+        def to_read(path: Path) -> Input:
+            identities[path] = identity_of(path)
+            return Input(path)
+
         self.progress = {"done": 0, "total": len(waiting)}
         unsaved, due = [], 0.0
-        with closing(map_files(work, list(waiting), self._jobs, batch=8)) as results:
-            for done, (path, result) in enumerate(results, 1):
+        with closing(each_input(job, map(to_read, waiting), self._model, self._jobs, batch=8)) as results:
+            for done, (path, (_, answers)) in enumerate(zip(waiting, results, strict=True), 1):
                 if self._stopping:
                     return
                 place = waiting[path]
                 name = names.get(place) or printable(place.path)
-                unsaved.append((place, name, findings(result, self._options, self._model)))
+                unsaved.append((place, name, findings(identities.pop(path), answers)))
                 if time.monotonic() >= due or done == len(waiting):
                     self._store.record(unsaved)
                     self.progress = {"done": done, "total": len(waiting)}
