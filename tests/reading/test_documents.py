@@ -1,6 +1,7 @@
 """PDF, HEIC, and files of many pages."""
 
 import struct
+import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -113,7 +114,7 @@ def test_bad_pdfs_are_errors(grey, files):
         assert "DOE" not in row.message
 
 
-def test_heic_is_set_upright_and_keeps_its_colour(grey):
+def test_heic_is_set_upright_and_keeps_its_colour(grey, monkeypatch):
     data = Path(__file__).with_name("red-sideways.heic").read_bytes()
     assert np.abs(read_print(data).colour[:, :, 1].astype(int) - grey).mean() < 15
     assert [read_print(data[:kept]).reason for kept in (100, len(data) - 100)] == ["cut_off"] * 2
@@ -121,6 +122,8 @@ def test_heic_is_set_upright_and_keeps_its_colour(grey):
         b"ispe\0\0\0\0" + struct.pack(">II", 96, 112), b"ispe\0\0\0\0" + struct.pack(">II", 20_000, 20_000)
     )
     assert read_print(huge).reason == "too_large"
+    monkeypatch.setitem(sys.modules, "pi_heif", None)
+    assert "pi-heif" in read_print(data).message
 
 
 def numbered_pages(make, count, first=0, **options):

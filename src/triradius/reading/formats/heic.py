@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pi_heif
 
 from triradius.reading.faults import Fault, check_size
 from triradius.reading.pixels import to_raster
@@ -18,6 +17,13 @@ def records(data: bytes) -> Iterator[Record]:
 def _decode(data: bytes) -> Picture:
     if _is_cut_off(data):
         raise Fault("cut_off")
+    try:
+        import pi_heif
+    except ImportError as error:  # It has no wheels for some systems, and is left out there.
+        raise Fault(
+            "unreadable",
+            "Reading HEIC needs the package pi-heif. Install it, or save the photograph as JPEG.",
+        ) from error
     image = pi_heif.open_heif(data)
     check_size(*image.size)
     # A copy, since the library's memory goes with its image.
