@@ -14,9 +14,9 @@ from triradius.training.descent import DEVICE
 
 _COMPONENTS = 16
 #: How often each code is replaced by the mean of its neighbours'.
-_ROUNDS = 20
+_ROUNDS = 40
 #: What is kept of a print's own code, so that no two prints end with the same one.
-_OWN_SHARE = 0.05
+_OWN_SHARE = 0.02
 
 
 def images_of(bits: np.ndarray, size: int) -> Tensor:
@@ -65,4 +65,4 @@ def among_neighbours(codes: np.ndarray, known: np.ndarray) -> np.ndarray:
     places = own[known]
     for _ in range(_ROUNDS - 1):
         places = places[nearest[known]].mean(1)
-    return np.asarray(normalize(places[nearest].mean(1)) + _OWN_SHARE * own)
+    return np.asarray(places[nearest].mean(1) + _OWN_SHARE * own)

@@ -29,13 +29,13 @@ class GatedAutoencoder(Autoencoder):
     Only the code is clustered. The detail, which says where each ridge lies, is what the method forgets.
     """
 
-    size, epochs, learning_rate, least_direction = 128, 16, 5e-3, 0.8
+    size, epochs, learning_rate, least_direction = 128, 12, 5e-3, 0.7
 
     def __init__(self, constraint: Constraint, kernel: int = 8) -> None:
         super().__init__()
         self.constraint = constraint
         self.filters = nn.Conv2d(1, _FILTERS, kernel, bias=False).weight
-        self.code = nn.Conv2d(_FILTERS, 2, 3, padding=1, padding_mode="replicate", bias=False)
+        self.code = nn.Conv2d(_FILTERS, 2, 1, bias=False)
         self.detail = nn.Conv2d(1, _DETAILS, _STRIDE, _STRIDE)
         self.decoder = nn.ConvTranspose2d(3 * _DETAILS, 1, 2 * _STRIDE, _STRIDE, _STRIDE // 2)
 
@@ -58,7 +58,8 @@ class GatedAutoencoder(Autoencoder):
         pairs = torch.cat([filters, filters.rot90(1, (2, 3))])
         responses = functional.conv2d(images, pairs, stride=2, padding=(filters.shape[-1] - 1) // 2)
         along, across = functional.avg_pool2d(responses.abs(), _STRIDE // 2).chunk(2, 1)
-        return self.code(along - across)
+        # Left rough, the code would be spent on single ridges.
+        return functional.avg_pool2d(self.code(along - across), 3, 1, 1, count_include_pad=False)
 
 
 def _patches(images: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 
 from triradius.errors import DataError
 from triradius.papers.ccae.checkpoints import Checkpoint
-from triradius.papers.ccae.codes import encode, images_of
+from triradius.papers.ccae.codes import encode, evened, images_of
 from triradius.papers.ccae.crops import directions
 from triradius.papers.ccae.networks import Autoencoder
 from triradius.training.descent import DEVICE
@@ -72,9 +72,7 @@ class Training:
         """The share of the variance of the ridges' direction that the code gives, by a linear fit."""
         checked = self._bits[:: 1 + (len(self._bits) - 1) // _CHECKED]
         code, truth = (
-            np.moveaxis(maps, 1, -1).reshape(-1, 2)
+            evened(maps).reshape(-1, 2)
             for maps in (encode(self._network, checked, pooled=True), directions(checked))
         )
-        if not np.isfinite(code).all():
-            return 0.0
         return float(LinearRegression().fit(code, truth).score(code, truth))
