@@ -117,7 +117,7 @@ def test_resolution_tags(grey, make, format):
 
     assert [read((dpi, dpi)).ppi for dpi in (72, 96, 500, 1000)] == [None, None, 500, 1000]
     oblong = read((500, 250))
-    assert (oblong.ppi, oblong.pixels.shape, oblong.stretch) == (500, (192, 112), (1, 2))
+    assert (oblong.ppi, oblong.pixels.shape, oblong.file_shape) == (500, (192, 112), (96, 112))
     overridden = read((500, 250), ppi=300)
     assert (overridden.ppi, overridden.ppi_given, overridden.pixels.shape) == (300, True, grey.shape)
 

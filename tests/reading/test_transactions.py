@@ -3,7 +3,7 @@ import struct
 import numpy as np
 import pytest
 
-from triradius.reading import amputated_fingers, read_print, read_prints
+from triradius.reading import absent_fingers, finger_positions, read_print, read_prints
 from triradius.reading.prints import Print
 
 
@@ -93,15 +93,20 @@ def test_amputation_codes(grey, make, tmp_path):
     )
     annotations = struct.pack(">HH5B", 2, 9, 2, 5, 1, 6, 2)
     iso = make.iso_2011(grey.shape, [(1, grey.tobytes())], extended=annotations)
-    for data, expected in (card, {3, 9}), (iso, {5}), (make.file(grey, "png"), set()):
+    for data, expected in (
+        (card, {3: "XX", 4: "UP", 9: "XX"}),
+        (iso, {5: "XX", 6: "UP"}),
+        (make.file(grey, "png"), {}),
+    ):
         (tmp_path / "card").write_bytes(data)
-        assert amputated_fingers(tmp_path / "card") == expected
+        assert absent_fingers(tmp_path / "card") == absent_fingers(data) == expected
     assert outcomes(card) == [(1, "read")]
 
 
 def test_unwanted_prints_keep_the_others_indexes(grey, make):
     data = make.transaction(*(make.type_4(grey, finger) for finger in (13, 2)))
-    [image] = read_prints(data, wanted=lambda index, finger: finger == 2)
+    assert finger_positions(data) == [13, 2]
+    [image] = read_prints(data, indices=[1])
     assert (image.index, image.finger) == (1, 2)
 
 

@@ -18,10 +18,12 @@ from triradius.reading.resolution import Resolution, check_ppi
 from triradius.reading.sources import file_bytes, records_at, records_in
 
 __all__ = [
+    "absent_fingers",
     "amputated_fingers",
     "check_ppi",
     "check_raw",
     "count_images",
+    "finger_positions",
     "parse_raw",
     "read_print",
     "read_prints",
@@ -71,17 +73,29 @@ def read_print(
 
 def count_images(source: Source) -> int:
     """How many items `read_prints` gives, found without decoding any."""
-    return sum(1 for _ in records_in(source, None))
+    return len(finger_positions(source))
+
+
+def finger_positions(source: Source) -> list[int | None]:
+    """The position that each image's record gives, found without decoding any."""
+    return [record.finger for record in records_in(source, None)]
+
+
+def absent_fingers(source: str | os.PathLike[str] | bytes) -> dict[int, str]:
+    """The codes in an ANSI/NIST or ISO record, by position: XX amputation, UP unable to print, SR scar.
+
+    A finger with a code may still have an image. Any other file has none.
+    """
+    found: dict[int, str] = {}
+    with suppress(Fault):
+        data = source if isinstance(source, bytes) else file_bytes(source)
+        if (name := formats.format_of(data)) in formats.TRANSACTIONS:
+            found.update(formats.reader(name).absences(data))
+    return found
 
 
 def amputated_fingers(path: str | os.PathLike[str]) -> frozenset[int]:
-    """The finger positions that an ANSI/NIST or ISO record marks as amputated; none for any other file."""
-    found: set[int] = set()
-    with suppress(Fault):
-        data = file_bytes(path)
-        if (name := formats.format_of(data)) in formats.TRANSACTIONS:
-            found.update(formats.reader(name).amputated(data))
-    return frozenset(found)
+    return frozenset(position for position, code in absent_fingers(path).items() if code == "XX")
 
 
 def _read(

@@ -90,12 +90,6 @@ class Print:
         """8-bit RGB (rows, columns, 3) in the frame of `pixels`, if the file stores colour."""
         return self._raster.colour()
 
-    @property
-    def stretch(self) -> tuple[float, float]:
-        """How many of the print's pixels one of the file's spans, across and down."""
-        across, down = 1 / np.linalg.norm(self.placement[:2, :2], axis=1)
-        return float(across), float(down)
-
     def to_file(self, points: ArrayLike) -> np.ndarray:
         """Points (..., 2) in `pixels`, as points in the file's image."""
         return _mapped(self.placement, points)

@@ -40,7 +40,7 @@ _FIELD = re.compile(rb"(?:^|\x1d)[0-9]{1,2}\.([0-9]{1,9}):([^\x1c\x1d]*)")
 #: Some writers put a short dummy image field before the real one.
 _IMAGE_FIELD = re.compile(rb"\x1d[0-9]{1,2}\.0*999:(?:[ -~]{0,64}\x1d[0-9]{1,2}\.0*999:)?")
 _SEGMENT = re.compile(rb"(?:^|\x1e)([0-9]{1,2})" + rb"\x1f([0-9]{1,5})\b" * 4)
-_AMPUTATED = re.compile(rb"(?:^|\x1e)([0-9]{1,2})\x1fXX")
+_ABSENCE = re.compile(rb"(?:^|\x1e)([0-9]{1,2})\x1f(XX|UP|SR)")
 #: The field that holds amputation codes, by record type. Type 2's is defined by the FBI's EBTS.
 _AMPUTATION_FIELDS = {2: 84, 14: 18}
 
@@ -78,12 +78,12 @@ def records(data: bytes) -> Iterator[Record]:
         )
 
 
-def amputated(data: bytes) -> Iterator[int]:
-    """The positions that carry the code XX. UP, unable to print, does not mean that a finger is missing."""
+def absences(data: bytes) -> Iterator[tuple[int, str]]:
+    """Each position that carries a code for a finger that was not printed whole, with the code."""
     for span in _spans(data, _header(data)):
         if span.kind in _AMPUTATION_FIELDS:
             codes = _fields(span.data)[0].get(_AMPUTATION_FIELDS[span.kind], b"")
-            yield from map(int, _AMPUTATED.findall(codes))
+            yield from ((int(position), code.decode()) for position, code in _ABSENCE.findall(codes))
 
 
 def _header(data: bytes) -> dict[int, bytes]:

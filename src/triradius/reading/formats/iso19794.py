@@ -27,22 +27,22 @@ _IMAGE_2011 = struct.Struct(">BxB4xHHBBBHHI")
 _QUALITY_BLOCK, _CERTIFICATION_BLOCK = 5, 3
 #: Extended data follows the image in blocks of a type and a length that counts these four bytes.
 _EXTENSION = struct.Struct(">HH")
-_ANNOTATIONS, _AMPUTATED = 2, 1
+_ANNOTATIONS, _ABSENCES = 2, {1: "XX", 2: "UP"}
 
 
 def records(data: bytes) -> Iterator[Record]:
     return (record for record, _ in _images(data))
 
 
-def amputated(data: bytes) -> Iterator[int]:
-    """The positions that are annotated as amputated."""
+def absences(data: bytes) -> Iterator[tuple[int, str]]:
+    """Each position that is annotated as amputated or unable to print, with ANSI/NIST's code for that."""
     for _, extensions in _images(data):
         while len(extensions) >= _EXTENSION.size:
             kind, length = _EXTENSION.unpack_from(extensions)
             if kind == _ANNOTATIONS:
                 pairs = extensions[_EXTENSION.size + 1 : length]
                 codes = zip(pairs[::2], pairs[1::2], strict=False)
-                yield from (position for position, code in codes if code == _AMPUTATED)
+                yield from ((position, _ABSENCES[code]) for position, code in codes if code in _ABSENCES)
             extensions = extensions[max(length, _EXTENSION.size) :]
 
 
