@@ -7,12 +7,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import distributed
 import pytest
 
 from triradius.batch import remote
 from triradius.errors import UsageError
+from triradius.pipeline import Input
 
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -87,4 +89,4 @@ def test_a_scheduler_that_does_not_answer_gets_one_line(gallery, classify, monke
 
 def test_a_worker_that_cannot_see_the_callers_folder_reads_no_relative_path(tmp_path):
     with pytest.raises(UsageError, match="cannot see"):
-        remote._in_folder(str(tmp_path / "not-mounted"), list, ["a.png"])
+        remote._in_folder(str(tmp_path / "not-mounted"), list, [SimpleNamespace(input=Input("a.png"))])

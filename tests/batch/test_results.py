@@ -7,12 +7,15 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import onnx
 import pytest
+from PIL import Image
 
 from triradius.batch import results
 from triradius.batch.recovery import whole_rows
 from triradius.model.model import load_model
+from triradius.synthesis.cards import synthesize_card
 from triradius.tables.text import encode
 from triradius.tables.writer import Format, Formatter
 
@@ -56,7 +59,7 @@ def test_resuming_from_within_any_row_gives_the_same_file(gallery, classify, nam
         output.write_bytes(whole[:cut])
         assert classify(*call)[0] == 1
         assert output.read_bytes() == whole
-    assert sorted(os.listdir()) == [name, f"{name}.settings.json", "prints"]  # noqa: PTH208
+    assert sorted(os.listdir()) == [f".{name}.stamps", name, f"{name}.settings.json", "prints"]  # noqa: PTH208
 
 
 def test_the_folder_may_change_and_be_spelt_otherwise_between_runs(gallery, classify):
@@ -67,7 +70,7 @@ def test_the_folder_may_change_and_be_spelt_otherwise_between_runs(gallery, clas
     (gallery / "b.png").unlink()
     (gallery / "e.png").unlink()
     code, _, err = classify(gallery, "-o", "out.csv", "--resume")
-    assert (code, "4 had been done" in err) == (0, True)
+    assert (code, "2 had been done" in err) == (0, True)
     one_each = [(f"{name}.png", 0) for name in "ab0df"]
     assert prints_in(output) == [*one_each[:2], ("c.tif", 0), ("c.tif", 1), ("c.tif", 2), *one_each[2:]]
 
@@ -100,7 +103,7 @@ def test_settings_of_format_version_1_still_resume(gallery, classify):
     side = Path("out.csv.settings.json")
     side.write_text(json.dumps(stored))
     assert classify("prints/b.png", "-o", "out.csv", "--resume")[0] == 0
-    side.write_text(json.dumps(stored | {"format_version": 2}))
+    side.write_text(json.dumps(stored | {"format_version": 3}))
     assert "upgrade" in classify("prints", "-o", "out.csv", "--resume")[2]
 
 
@@ -197,3 +200,64 @@ def test_a_full_disk_leaves_whole_rows_that_resume(gallery, classify, start):
     assert Path("out.csv").read_text().endswith("\n")
     classify("prints", "-o", "out.csv", "--resume")
     assert Path("out.csv").read_text() == whole
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
+def test_a_changed_file_and_an_error_are_done_again_in_their_places(gallery, classify, name):
+    Path(name).touch(0o600)
+    classify("prints", "-o", name)
+    before = (gallery / "a.png").stat()
+    shutil.copy(gallery / "f.png", gallery / "a.png")
+    os.utime(gallery / "a.png", ns=(before.st_atime_ns, before.st_mtime_ns))
+    shutil.copy(gallery / "b.png", gallery / "e.png")
+    shutil.copy(gallery / "b.png", gallery / "c.tif")
+    code, _, err = classify("prints", "-o", name, "--resume")
+    assert (code, "3 had been done" in err) == (0, True)
+    assert Path(name).read_text() == classify("prints", f"--format={name[4:]}")[1]
+    assert "6 had been done" in classify("prints", "-o", name, "--resume")[2]
+    assert sys.platform == "win32" or Path(name).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.fixture
+def unlistable(monkeypatch):
+    """While this holds a name, the folders of that name cannot be listed."""
+    names, scandir = set(), os.scandir
+
+    def refusing(path):
+        if Path(path).name in names:
+            raise PermissionError
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    return names
+
+
+def test_a_folder_that_cannot_be_listed_replaces_no_result(gallery, classify, unlistable):
+    shutil.copy(gallery / "a.png", "loose.png")
+    classify("prints", "-o", "out.csv")
+    before = Path("out.csv").read_bytes()
+    unlistable.add("prints")
+    code, _, err = classify("prints", "loose.png", "-o", "out.csv", "--overwrite")
+    assert (code, "could not be listed" in err, Path("out.csv").read_bytes()) == (2, True, before)
+
+
+def test_a_folder_that_could_not_be_listed_is_walked_by_the_next_resume(gallery, classify, unlistable):
+    unlistable.add("prints")
+    classify("prints", "-o", "out.csv")
+    assert prints_in("out.csv") == [("prints", 0)]
+    unlistable.clear()
+    classify("prints", "-o", "out.csv", "--resume")
+    assert Path("out.csv").read_text() == classify("prints", "--format=csv")[1]
+
+
+def test_each_finger_of_a_card_has_one_row_after_a_cut(gallery, classify):
+    Image.fromarray(synthesize_card(np.random.default_rng(0)).pixels).reduce(2).save(
+        "card.bmp", dpi=(250, 250)
+    )
+    call = "card.bmp", "-o", "out.csv", "--resume"
+    classify(*call)
+    whole = Path("out.csv").read_bytes()
+    assert len(prints_in("out.csv")) > 10
+    Path("out.csv").write_bytes(b"".join(whole.splitlines(keepends=True)[:5]))
+    classify(*call)
+    assert Path("out.csv").read_bytes() == whole

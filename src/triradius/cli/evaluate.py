@@ -9,7 +9,7 @@ import typer
 from triradius.cli import learning
 from triradius.cli.console import progress, say
 from triradius.cli.learning import AlsoTrain, KeepFolds, Settings, Unlabelled
-from triradius.cli.options import Classes, Data, ErrorRate, Fuzzy, Jobs, Mirrored, Overwrite, Ppi, Seed
+from triradius.cli.options import Classes, Data, ErrorRate, Fuzzy, Jobs, Mirrored, Overwrite, Ppi, Raw, Seed
 from triradius.cli.outputs import check_outputs
 from triradius.errors import UsageError
 from triradius.tables.text import encode
@@ -63,6 +63,7 @@ def command(
     overwrite: Overwrite = False,
     ppi: Ppi = None,
     mirrored: Mirrored = None,
+    raw: Raw = None,
     jobs: Jobs = None,
 ) -> int:
     """Score a model, or cross-validate a recipe, on labelled prints or on repeated impressions.
@@ -95,6 +96,7 @@ def command(
         "fuzzy": fuzzy,
         "ppi": ppi,
         "mirrored": mirrored,
+        "raw": raw,
     }
     with progress() as show:
         if recipe is None:

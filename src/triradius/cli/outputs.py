@@ -11,7 +11,7 @@ from triradius.datasets import load_dataset
 from triradius.errors import DataError, UsageError
 from triradius.files import Outputs, check_writable, is_same_file
 from triradius.reading.files import SUFFIXES, find_files, suffix_of
-from triradius.tables.reader import TABLE_NAME
+from triradius.tables.reader import TABLE_NAMES, find_table
 
 #: What a verb was given to read: files, folders, tables and models. None is an option that was left out.
 Given = Iterable[str | Path | None]
@@ -50,14 +50,14 @@ def _files_behind(path: Path) -> Iterator[Path]:
             Path(folder, name)
             for folder, _, names in os.walk(path)
             for name in names
-            if name.lower() == TABLE_NAME
+            if name.lower() in TABLE_NAMES
         ]
         for file in map(Path, find_files([path])):
             yield from (file, file.with_suffix(".txt"))
     else:
         # A print that is named alone takes its person from the table beside it.
         tables = [] if suffix_of(path.name) in SUFFIXES else [path]
-        yield path.with_name(TABLE_NAME)
+        yield from filter(None, [find_table(path.parent)])
     for table in filter(Path.is_file, tables):
         yield table
         with suppress(DataError):

@@ -66,6 +66,8 @@ def assess(
         "datasets": count_datasets(samples),
         "prints": len(samples),
         "named_people": count_people(samples),
+        "without_person": sum(sample.person is None for sample in samples),
+        "model_labels": 0,
         "labelled": sum(bool(truth_of(sample, model.classes)) for sample in samples),
         "refused": dict(
             Counter(seen.inference.refusal for seen in observations if seen.inference.refusal).most_common()

@@ -12,7 +12,16 @@ from triradius.decision.decider import Decider
 from triradius.errors import DataError
 from triradius.evaluation.assessment import Evaluation, assess, schemes_to_score
 from triradius.evaluation.search import has_repeats
-from triradius.evaluation.trials import Data, Progress, ignore, load_folds, run_trials, samples_in
+from triradius.evaluation.trials import (
+    MODEL_LABELS,
+    Data,
+    Progress,
+    ignore,
+    load_folds,
+    run_trials,
+    samples_in,
+    without_model_labels,
+)
 from triradius.evaluation.truth import label_column, truth_of
 from triradius.model.model import Model, Options, load_model
 from triradius.patterns import SEXES
@@ -35,17 +44,19 @@ def evaluate(
     models = [model] if isinstance(model, Model) else model
     classes = models[0].classes
     check_options(classes, options)
-    samples = samples_in(data)
+    samples, model_labels = without_model_labels(samples_in(data))
     schemes_to_score(classes, samples, options.get("classes"))
     if not any(truth_of(sample, classes) for sample in samples) and (
         classes == SEXES or not has_repeats(samples)
     ):
+        if model_labels:
+            raise DataError(MODEL_LABELS)
         instead = "" if classes == SEXES else ", or a finger_id column that marks impressions of one finger"
         raise DataError(
             f"There is nothing to score against: the data needs a {label_column(classes)} column{instead}."
         )
     trials, unreadable = run_trials(models, samples, options, jobs, progress)
-    return assess(trials, unreadable, **options)
+    return assess(trials, unreadable, **options) | {"model_labels": model_labels}
 
 
 def check_options(classes: tuple[str, ...], options: Options) -> None:

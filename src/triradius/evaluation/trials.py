@@ -29,6 +29,10 @@ Data = str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Sample]
 Progress = Callable[[str, int, int], None]
 
 FOLD_FILES = "fold-*.onnx"
+MODEL_LABELS = (
+    "The labels were made by a model, so they cannot measure or calibrate one. Give labels that a person "
+    "chose, such as the reviewed prints of `triradius serve`."
+)
 
 
 def ignore(*_: object) -> None:
@@ -95,6 +99,15 @@ def samples_in(data: Data) -> list[Sample]:
         for sample in own:
             samples.setdefault(identity(sample), sample)
     return list(samples.values())
+
+
+def without_model_labels(samples: list[Sample]) -> tuple[list[Sample], int]:
+    """The samples less any label that a model made, and how many lost one.
+
+    A model that is scored or calibrated on a model's answers only learns that it agrees with itself.
+    """
+    kept = [replace(s, label=None, second_label=None, sex=None) if s.by_model else s for s in samples]
+    return kept, sum(sample.by_model for sample in samples)
 
 
 def identity(sample: Sample) -> tuple[str, int, int | None]:

@@ -21,6 +21,23 @@ _CARDS = (
     "Impressions agree",
     "Miss rate",
 )
+_TERMS = {
+    "Accuracy": "the share of prints whose likeliest class is right. A refused print counts as wrong.",
+    "First label alone": "the accuracy when a print's second label does not count as right.",
+    "Balanced": "the mean of each class's own accuracy, so that a rare class counts as much as a common one.",
+    "Balanced accuracy": "the mean of the accuracy for women and for men.",
+    "Majority baseline": "the accuracy of always giving the commoner answer.",
+    "AUC (chance 0.5)": "how often a woman's print is rated as more likely a woman's than a man's print is.",
+    "At natural shares": "the accuracy if the classes were as common as they are among all fingers.",
+    "With 1.8% rejected": "the accuracy on the rest, once the least sure 1.8% are set aside.",
+    "Calibration error": "the mean gap between the stated confidence and how often such answers are right.",
+    "Coverage": "the share of prints whose candidates, the classes to search, hold a true class.",
+    "Mean set size": "the number of candidates for each answered print.",
+    "Right when sure": "the accuracy of the answers that have one candidate.",
+    "Impressions agree": "how often two impressions of one finger get the same class.",
+    "Miss rate": "how often a search of the candidates does not reach the finger's other impression.",
+    "Penetration": "the share of the gallery that such a search looks at.",
+}
 
 
 def evaluation_report(evaluation: Evaluation) -> str:
@@ -39,7 +56,7 @@ def evaluation_report(evaluation: Evaluation) -> str:
                 "A statistical estimate for research, not evidence about an individual. "
                 if is_sex
                 else "An answer is right if it is the print's first or second label. " * bool(labelled),
-                "In brackets: 95% intervals, by resampling people.",
+                words.intervals_of(evaluation),
             ),
             table(header, rows),
         ),
@@ -53,7 +70,9 @@ def evaluation_report(evaluation: Evaluation) -> str:
         parts.append(_search(searchable))
     if any(evaluation["learning_curves"].values()):
         parts.append(_learning(evaluation["learning_curves"]))
-    return page(words.title_of(evaluation), words.scope_of(evaluation), *parts, _provenance(evaluation))
+    return page(
+        words.title_of(evaluation), words.scope_of(evaluation), *parts, _terms(rows), _provenance(evaluation)
+    )
 
 
 def _cards(title: str, cells: dict[str, str]) -> Iterator[tuple[str, str, str]]:
@@ -85,7 +104,9 @@ def _classes(title: str, figures: Figures) -> Html:
         )
     header, *body = words.class_table(figures)
     note = paragraph(
-        "Precision, recall and F1 count the first label alone; accuracy and coverage count either."
+        "Precision is the share of a class's answers that are right, recall the share of its prints that "
+        "get it, and F1 their harmonic mean. These count the first label alone; accuracy and coverage count "
+        "either."
     )
     return section(
         title,
@@ -152,7 +173,7 @@ def _candidates(sets: dict[str, Figures]) -> Html:
             "class. A refused print is not covered."
         ),
         columns(
-            embed(axes, "Conformal sets at each error rate; the ring marks the rule in use"),
+            embed(axes, "The candidates at each error rate; the ring marks the rule in use"),
             table([f"Error rate ({title.lower()})", "Coverage", "Mean set size"], rows),
         ),
     )
@@ -231,6 +252,14 @@ def _learning(fits: dict[str, dict[str, Any]]) -> Html:
                 )
         plots.append(embed(axes, f"{quantity.capitalize()}, one line for each fit"))
     return section("Learning curves", columns(*plots))
+
+
+def _terms(summary: list[list[str]]) -> Html:
+    """What each figure of the summary means."""
+    meanings = (
+        paragraph(element("strong", name), ": ", _TERMS[name]) for name, *_ in summary if name in _TERMS
+    )
+    return section("Terms", *meanings)
 
 
 def _provenance(evaluation: Evaluation) -> Html:

@@ -7,6 +7,7 @@ from triradius.render.figures import (
     cautions_of,
     class_table,
     columns_of,
+    intervals_of,
     is_sex,
     scope_of,
     spoken,
@@ -23,7 +24,8 @@ def summary_text(evaluation: Evaluation) -> str:
     blocks = [
         printable(title_of(evaluation)) + "\n" + textwrap.fill(scope_of(evaluation), _WIDTH),
         _table(summary_of(evaluation), numbers_right=False)
-        + "\nIn brackets: 95% intervals, by resampling people.",
+        + "\n"
+        + textwrap.fill(intervals_of(evaluation), _WIDTH),
     ]
     for place, (title, figures) in enumerate(columns_of(evaluation).items()):
         if figures["count"] and (place == 0 or is_sex(figures)):

@@ -85,11 +85,32 @@ def cautions_of(evaluation: Evaluation) -> list[str]:
             "prints), so these figures overstate "
             "how it does on new people. Score other people, or cross-validate with --recipe."
         )
+    if model_labels := evaluation.get("model_labels"):
+        cautions.append(f"Left out {_counted(model_labels, 'label', 'labels')} that a model made.")
+    if _unnamed(evaluation) and len(evaluation["models"]) > 1:
+        cautions.append(
+            "The data does not say whose each print is, so impressions of one finger may be in different "
+            "folds, which overstates how the recipe does on new people. Add a person column."
+        )
     if unreadable := len(evaluation["unreadable"]):
         cautions.append(
             f"Left out of every figure: {_counted(unreadable, 'print', 'prints')} that could not be read."
         )
     return cautions
+
+
+def intervals_of(evaluation: Evaluation) -> str:
+    """What the intervals rest on."""
+    if not _unnamed(evaluation):
+        return "In brackets: 95% intervals, by resampling people."
+    return (
+        "In brackets: 95% intervals, by resampling fingers or files where no person is named. They may be "
+        "too narrow, and in training, impressions of one finger may be in different folds."
+    )
+
+
+def _unnamed(evaluation: Evaluation) -> bool:
+    return bool(evaluation.get("without_person")) or not evaluation["named_people"]
 
 
 def summary_of(evaluation: Evaluation) -> list[list[str]]:
