@@ -23,7 +23,7 @@ from triradius.ridges.scale import Scale, find_scale
 from triradius.segmentation import segment
 
 if TYPE_CHECKING:
-    from triradius.model.marks import Marks
+    from triradius.marks import Marks
 
 #: Refusals that the ridge flow helps to understand.
 _SHOWN_BY_FLOW = ("poor_quality", "pattern_out_of_view")
@@ -57,6 +57,8 @@ class Analysis:
     decider: Decider
     #: Why segmentation found no finger in the image to show to the model.
     refusal: Refusal | None = None
+    #: The slap, card or photograph that the print was cut from.
+    page: Print | None = None
 
     @cached_property
     def inference(self) -> Inference:
@@ -83,8 +85,8 @@ class Analysis:
 
     @cached_property
     def marks(self) -> "Marks":
-        """The cores, deltas and counts. They never change the prediction."""
-        from triradius.model.marks import Marks, find_marks
+        """The cores, deltas, counts, subtype and tracing. They never change the prediction."""
+        from triradius.marks import Marks, find_marks
         from triradius.ridges.flow import ridge_flow
 
         image, label = self.image, self.prediction.label
@@ -93,7 +95,9 @@ class Analysis:
             return Marks()
         if label is None:
             return Marks(ridge_flow(image.pixels, ppi)) if ppi and refusal in _SHOWN_BY_FLOW else Marks()
-        return find_marks(image, ppi or self.scale.ppi, label, pose.angle if pose else None)
+        return find_marks(
+            image, self.scale.ridge_ppi, label, pose.angle if pose else None, self.decider.classes
+        )
 
     def under(self, model: Model) -> "Analysis":
         """The same print as another model sees it."""
@@ -179,7 +183,12 @@ def _fingers(whole: Analysis, given: Input, several: bool) -> list[Analysis]:
             return [replace(whole, image=replace(image.unreadable("missing", message), part=given.part))]
     if fingers == [image]:
         return [whole]
-    return [replace(whole, image=own if own.part is None else given.identify(own)) for own in fingers]
+    return [
+        replace(whole, image=own)
+        if own.part is None
+        else replace(whole, image=given.identify(own), page=image)
+        for own in fingers
+    ]
 
 
 def failed(analysis: Analysis, error: Exception) -> Analysis:

@@ -3,7 +3,7 @@
 from cmath import rect
 from collections.abc import Sequence
 from dataclasses import replace
-from math import pi
+from math import log2, pi
 
 import numpy as np
 
@@ -30,6 +30,8 @@ _PAIRS = {ARCH: 0, TENTED_ARCH: 1, LEFT_LOOP: 1, RIGHT_LOOP: 1, LOOP: 1, WHORL: 
 #: ridge out of place.
 _TOO_FAINT, _FAINT = 0.15, 0.45
 _MOST_POINTS = 3
+#: The flow is read from the print halved as often as leaves it this resolution.
+_COARSEST = 210
 
 
 def find_marks(
@@ -63,7 +65,8 @@ def revise_marks(
 
 def _read_flow(image: Print, ppi: float, angle: float | None) -> tuple[np.ndarray, RidgeFlow, float]:
     """The print at `WORKING_PPI`, its flow, and its turn from upright."""
-    working = resample(image.pixels, ppi, WORKING_PPI)
+    times = int(max(0, log2(ppi / _COARSEST)))
+    working = resample(image.halved(times), ppi / 2**times, WORKING_PPI)
     flow = ridge_flow(working, WORKING_PPI)
     flow = replace(flow, field=replace(flow.field, step=cell_size(ppi)))
     return working, flow, reference_point(flow).angle if angle is None else angle
@@ -83,7 +86,7 @@ def _examine(
     marks = Marks(flow, cores, deltas)
     if label not in _PAIRS:
         return marks
-    skin = Skin(image.pixels, flow, cores, deltas)
+    skin = Skin(image, flow, cores, deltas)
     fitting = fitting_classes(skin, cores, deltas, upright)
     agreed = next((pattern for pattern in fitting if merge(pattern, classes) == label), None)
     if agreed is None:
@@ -112,7 +115,7 @@ def _oriented(
 
 
 def _with_counts(marks: Marks, skin: Skin, pattern: str, upright: complex) -> Marks:
-    """A loop's delta lies on the side that it does not open to. A whorl's middle delta is not counted from."""
+    """A loop's delta lies on the side that it does not open to. A middle delta is not counted from."""
     sides = {LEFT_LOOP: [RIGHT], RIGHT_LOOP: [LEFT], WHORL: [LEFT, RIGHT]}.get(pattern, [])
     counts: dict[str, int | None] = {side: None if side in sides else 0 for side in (LEFT, RIGHT)}
     deltas = [*marks.deltas[:1], *marks.deltas[1:][-1:]] if marks.cores else []

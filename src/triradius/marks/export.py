@@ -36,8 +36,7 @@ def to_file(marks: Marks, image: Print) -> Marks:
 
 
 def to_dict(marks: Marks) -> dict[str, Any]:
-    """The marks as JSON data, to a tenth of a pixel and with angles in degrees."""
-    trace = marks.trace
+    """The marks' fields of a row, as JSON data: to a tenth of a pixel, and with angles in degrees."""
     return {
         "cores": [_point(core) for core in marks.cores],
         "deltas": [_point(delta) for delta in marks.deltas],
@@ -47,28 +46,31 @@ def to_dict(marks: Marks) -> dict[str, Any]:
                 "delta": _rounded(line.delta),
                 "core": _rounded(line.core),
                 "count": line.count,
-                "crossings": _rounded(line.crossings),
             }
             for line in marks.counts
         ],
         "ridge_count": marks.ridge_count,
         "subtype": marks.subtype,
+        "other_subtypes": list(marks.other_subtypes),
         "tracing": marks.tracing,
-        "trace": trace
-        and {
-            "path": _rounded(trace.path),
-            "delta": _rounded(trace.delta),
-            "crossings": _rounded(trace.crossings),
-            "ridges": trace.ridges,
-        },
+        "other_tracings": list(marks.other_tracings),
         "marks_agree": marks.agree,
         "suggested_label": marks.suggested,
     }
 
 
 def marks_in_file(marks: Marks, image: Print, flow: bool = False) -> dict[str, Any]:
-    """The marks as JSON data in the file's pixels; with `flow`, also dashes along the ridges as x, y, degrees."""
-    data = to_dict(to_file(marks, image))
+    """All that it takes to draw the marks, as JSON data in the file's pixels.
+
+    With `flow`, that includes dashes along the ridges, each as x, y and degrees.
+    """
+    moved = to_file(marks, image)
+    data = to_dict(moved) | {"trace": None}
+    for entry, line in zip(data["counts"], moved.counts, strict=True):
+        entry["crossings"] = _rounded(line.crossings)
+    if trace := moved.trace:
+        places = {name: _rounded(getattr(trace, name)) for name in ("path", "delta", "crossings")}
+        data["trace"] = places | {"ridges": trace.ridges}
     if flow:
         places, angles = flow_dashes(marks.flow, 3) if marks.flow else (np.zeros(0), np.zeros(0))
         points = _rounded(image.to_file(np.stack([places.real, places.imag], 1)))

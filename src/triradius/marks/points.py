@@ -4,6 +4,7 @@ A small network, trained by `triradius.training.points`, reads the flow and give
 core each cell is, how like a delta, and how like a core with a twin close by, as in a round whorl.
 """
 
+from cmath import rect
 from functools import cache
 from math import pi
 from pathlib import Path
@@ -42,16 +43,18 @@ def find_points(
     near_print = cv2.dilate(flow.foreground.astype(np.uint8), np.ones((3, 3), np.uint8))
     cores, deltas = _peaks(core_map, near_print), _peaks(delta_map, near_print)
     if cores:
-        cores, deltas = ([p for p in peaks if abs(p[0] - cores[0][0]) < _REACH] for peaks in (cores, deltas))
+        cores = [core for core in cores if abs(core[0] - cores[0][0]) < _REACH]
     cores = _admitted(_with_twins(cores, twin_map / (core_map + 1e-6), flow, pairs), pairs)
-    deltas = _admitted(_on_other_sides(deltas, cores), max(pairs, len(cores)))
+    deltas = _admitted(_around(cores, deltas, rect(1, angle)), max(pairs, min(len(cores), 2)))
+    # Each core has its delta, though that may be out of view. A third of either needs the other's support.
+    cores, deltas = cores[: max(2, len(deltas))], deltas[: max(pairs, len(cores), 1) + (len(cores) == 2)]
 
     def in_pixels(peaks: list[Peak]) -> list[Peak]:
         return [
             ((place + 0.5 + 0.5j) * flow.field.step - (0.5 + 0.5j), strength) for place, strength in peaks
         ]
 
-    return in_pixels(cores), in_pixels(deltas[: max(pairs, len(cores), 1) + (len(cores) == 2)])
+    return in_pixels(cores), in_pixels(deltas)
 
 
 @cache
@@ -88,7 +91,7 @@ def _with_twins(cores: list[Peak], twinned: np.ndarray, flow: RidgeFlow, pairs: 
     found: list[Peak] = []
     for place, strength in cores:
         share = float(cv2.getRectSubPix(twinned, (1, 1), (place.real, place.imag))[0, 0])
-        alone = sum(abs(place - other) < _TWINS for other, _ in cores) == 1
+        alone = sum(abs(place - other) < 1.5 * _TWINS for other, _ in cores) == 1
         if alone and share > (_FAINT_TWIN if wanted else _PLAIN_TWIN):
             first, second = _twins(place, flow)
             found += [(first, strength), (second, strength * min(share, 1))]
@@ -110,11 +113,17 @@ def _admitted(peaks: list[Peak], expected: int) -> list[Peak]:
     return [peak for rank, peak in enumerate(peaks[:_MOST]) if rank < expected or peak[1] > _PLAIN]
 
 
-def _on_other_sides(deltas: list[Peak], cores: list[Peak]) -> list[Peak]:
-    """The deltas, less any faint one that lies the same way from the cores as a stronger one: its echo."""
-    middle = sum(place for place, _ in cores) / len(cores) if cores else 0
+def _around(cores: list[Peak], deltas: list[Peak], upright: complex) -> list[Peak]:
+    """The deltas that can belong with these cores: near them, not above them, and not another's echo."""
+    if not cores:
+        return deltas
+    middle = sum(place for place, _ in cores) / len(cores)
+    top = min((place for place, _ in cores), key=lambda place: (place / upright).imag)
     kept: list[Peak] = []
     for place, strength in deltas:
+        offset = (place - top) / upright
+        if abs(place - middle) > _REACH or offset.imag < -2 - 0.2 * abs(offset.real):
+            continue
         bearings = (abs(np.angle((place - middle) * np.conj(other - middle))) for other, _ in kept)
         if all(abs(place - other) > _TWINS for other, _ in kept) and (
             strength > _PLAIN or all(bearing > 0.7 for bearing in bearings)

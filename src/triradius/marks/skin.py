@@ -1,11 +1,13 @@
 """A print's ridges as the rules need them: their direction at any place, and the ink along any path."""
 
 from cmath import phase, rect
+from math import log2
 
 import cv2
 import numpy as np
 
 from triradius.marks.records import SingularPoint
+from triradius.reading.prints import Print
 from triradius.ridges.flow import RidgeFlow, smooth
 from triradius.ridges.orientation import CELL
 from triradius.ridges.spacing import TYPICAL_SPACING
@@ -20,12 +22,12 @@ class Skin:
 
     def __init__(
         self,
-        pixels: np.ndarray,
+        image: Print,
         flow: RidgeFlow,
         cores: tuple[SingularPoint, ...],
         deltas: tuple[SingularPoint, ...],
     ) -> None:
-        self._pixels, self._flow = pixels, flow
+        self._image, self._flow = image, flow
         #: The print's pixels to one at 500 ppi, and from one ridge to the next.
         self.unit = flow.field.step / CELL
         self.spacing = TYPICAL_SPACING * self.unit
@@ -34,8 +36,11 @@ class Skin:
         self._rest = smooth(flow.fine * self._turning(columns + 1j * rows).conj(), 1.2)
 
     def ink(self, places: np.ndarray) -> np.ndarray:
-        """The greys at a grid of places."""
-        return cv2.remap(self._pixels, _pairs(places), None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        """The greys at a grid of places, from the print at about 500 ppi if it is finer."""
+        times = int(max(0, log2(self.unit) + 0.4))
+        halved = _pairs((places + (0.5 + 0.5j)) / 2**times - (0.5 + 0.5j))
+        pixels = self._image.halved(times)
+        return cv2.remap(pixels, halved, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
     def directions(self, places: np.ndarray) -> np.ndarray:
         """exp(2iθ) at a grid of places, with a length that says how clear the ridges are."""

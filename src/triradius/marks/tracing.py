@@ -46,7 +46,7 @@ def trace_ridge(skin: Skin, left: SingularPoint, right: SingularPoint, core: com
 
 
 def tracings(ridges: int, doubt: int) -> tuple[str, ...]:
-    """The tracing of a trace this many ridges inside the right delta, then any within `doubt` ridges of it."""
+    """The tracing of a trace this many ridges inside the right delta, then any within `doubt` ridges."""
     near = ridges, ridges - doubt, ridges + doubt
     return tuple(dict.fromkeys(INNER if n >= _APART else OUTER if n <= -_APART else MEETING for n in near))
 

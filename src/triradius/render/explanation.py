@@ -1,15 +1,13 @@
-"""The grounds for a class, as plain data: ridge flow, cores, deltas and ridge counts."""
+"""The grounds for a class, as plain data: cores, deltas, ridge counts, and a whorl's subtype and tracing."""
 
-from dataclasses import dataclass, field, replace
-from math import degrees
+from dataclasses import dataclass, field
 from typing import Any
 
 from triradius.decision.prediction import Prediction
-from triradius.model.marks import Marks
+from triradius.marks import Marks, RidgeCount, SingularPoint, Trace
+from triradius.marks.export import to_dict, to_file
 from triradius.pipeline import Analysis
 from triradius.reading.prints import Print, Unreadable
-from triradius.ridges.counting import RidgeCount
-from triradius.ridges.singular import SingularPoint
 
 _MM_PER_INCH = 25.4
 
@@ -19,32 +17,63 @@ class Explanation:
     """A prediction, and what the ridges show. Points are in the pixels of the image as its file holds it."""
 
     prediction: Prediction
-    #: The upper core first and the left delta first, as on the upright, unmirrored print.
-    cores: tuple[SingularPoint, ...] = ()
-    deltas: tuple[SingularPoint, ...] = ()
-    #: Each line from a delta to a core that could be counted.
-    counts: tuple[RidgeCount, ...] = ()
-    #: The finger's one count: 0 for an arch, the larger of a whorl's two; None where it is unknown.
-    ridge_count: int | None = None
     #: From one ridge to the next, in pixels; and in millimetres where the file or the caller gave the scale.
     ridge_spacing: float | None = None
     ridge_spacing_mm: float | None = None
     image: Print | None = field(default=None, repr=False)
+    #: The marks in the frame of `image.pixels`, and in the file's.
     marks: Marks = field(default=Marks(), repr=False)
+    in_file: Marks = field(default=Marks(), repr=False)
+
+    @property
+    def cores(self) -> tuple[SingularPoint, ...]:
+        """From the top of the upright print down."""
+        return self.in_file.cores
+
+    @property
+    def deltas(self) -> tuple[SingularPoint, ...]:
+        """From the left of the upright, unmirrored print."""
+        return self.in_file.deltas
+
+    @property
+    def counts(self) -> tuple[RidgeCount, ...]:
+        """Each line from a delta to a core that could be counted."""
+        return self.in_file.counts
+
+    @property
+    def trace(self) -> Trace | None:
+        """The ridge that gave the tracing."""
+        return self.in_file.trace
+
+    @property
+    def ridge_count(self) -> int | None:
+        """The finger's one count: 0 for an arch, the larger of a whorl's two; None where it is unknown."""
+        return self.marks.ridge_count
+
+    @property
+    def subtype(self) -> str | None:
+        """A whorl's, if the print shows it."""
+        return self.marks.subtype
+
+    @property
+    def tracing(self) -> str | None:
+        """A whorl's `I`, `M` or `O`, if the print shows it."""
+        return self.marks.tracing
+
+    @property
+    def marks_agree(self) -> bool | None:
+        """Whether the cores and deltas fit the class."""
+        return self.marks.agree
+
+    @property
+    def suggested_label(self) -> str | None:
+        """The class that they suggest, where they do not."""
+        return self.marks.suggested
 
     def to_dict(self) -> dict[str, Any]:
         """The prediction's row and the numbers, as plain JSON data. Angles are in degrees."""
-        return self.prediction.to_dict() | {
-            "cores": [_point_dict(core) for core in self.cores],
-            "deltas": [_point_dict(delta) for delta in self.deltas],
-            "counts": [
-                {"delta": _rounded(line.delta), "core": _rounded(line.core), "count": line.count}
-                for line in self.counts
-            ],
-            "ridge_count": self.ridge_count,
-            "ridge_spacing": self.ridge_spacing,
-            "ridge_spacing_mm": self.ridge_spacing_mm,
-        }
+        spacing = {"ridge_spacing": self.ridge_spacing, "ridge_spacing_mm": self.ridge_spacing_mm}
+        return self.prediction.to_dict() | to_dict(self.in_file) | spacing
 
 
 def explain(analysis: Analysis) -> Explanation:
@@ -52,46 +81,12 @@ def explain(analysis: Analysis) -> Explanation:
     image, prediction, marks = analysis.image, analysis.prediction, analysis.marks
     if isinstance(image, Unreadable):
         return Explanation(prediction)
-    if prediction.label is None:
-        return Explanation(prediction, image=image, marks=marks)
-    scale = analysis.scale
-    ppi = analysis.inference.ppi or scale.ppi
+    spacing = analysis.scale.spacing if prediction.label else None
+    if spacing is None:
+        return Explanation(prediction, None, None, image, marks, to_file(marks, image))
     # A scale that was inferred from the ridges can say nothing of their size.
-    measured = scale.spacing if ppi == image.ppi else None
-    return Explanation(
-        prediction,
-        tuple(_point_in_file(image, core) for core in marks.cores),
-        tuple(_point_in_file(image, delta) for delta in marks.deltas),
-        tuple(_count_in_file(image, line) for line in marks.counts),
-        marks.ridge_count,
-        None if scale.spacing is None else round(scale.spacing, 1),
-        None if measured is None else round(measured * _MM_PER_INCH / ppi, 2),
-        image,
-        marks,
-    )
-
-
-def _in_file(image: Print, place: tuple[float, float]) -> tuple[float, float]:
-    x, y = image.to_file(place).tolist()
-    return x, y
-
-
-def _point_in_file(image: Print, point: SingularPoint) -> SingularPoint:
-    x, y = _in_file(image, (point.x, point.y))
-    return replace(point, x=x, y=y, angle=image.angle_to_file(point.angle))
-
-
-def _count_in_file(image: Print, line: RidgeCount) -> RidgeCount:
-    crossings = tuple(_in_file(image, place) for place in line.crossings)
-    return replace(
-        line, delta=_in_file(image, line.delta), core=_in_file(image, line.core), crossings=crossings
-    )
-
-
-def _point_dict(point: SingularPoint) -> dict[str, float]:
-    x, y = _rounded((point.x, point.y))
-    return {"x": x, "y": y, "angle": round(degrees(point.angle)) % 360, "strength": round(point.strength, 2)}
-
-
-def _rounded(place: tuple[float, float]) -> list[float]:
-    return [round(value, 1) for value in place]
+    known = analysis.scale.ppi == image.ppi and not prediction.ppi_guessed
+    in_mm = round(spacing * _MM_PER_INCH / analysis.scale.ppi, 2) if known else None
+    # A finger that was cut from a photograph is rescaled; a print with oblong pixels is only stretched.
+    in_file = spacing / min(image.stretch)
+    return Explanation(prediction, round(in_file, 1), in_mm, image, marks, to_file(marks, image))

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 
 from triradius.batch.rows import check_replaceable
 from triradius.errors import UsageError
 from triradius.files import check_writable, replacing
-from triradius.render.overlay_picture import SUFFIXES
+from triradius.render.overlay_encoding import SUFFIXES
 
 _ENDING = ".explained.png"
 #: Leaves room, within a file name's 255 bytes, for an ending and for the scratch name around it.
@@ -19,7 +20,7 @@ class OnePicture:
     """An output that is a file."""
 
     def __init__(self, output: Path, files: list[str], overwrite: bool) -> None:
-        self._output, self.files, self.suffix = output, files, output.suffix
+        self._output, self.suffix = output, output.suffix
         if len(files) > 1:
             raise UsageError(f"There are {len(files):,} files to explain; give a folder as --output.")
         if any(_same(file, output) for file in files):
@@ -29,7 +30,7 @@ class OnePicture:
 
     def write(self, file: str, index: int | None, picture: bytes) -> Path:
         if index is not None:
-            raise UsageError(f"{file} holds several prints; give a folder as --output.")
+            raise UsageError(f"{file} holds several images; give a folder as --output.")
         return _write(self._output, picture)
 
 
@@ -38,24 +39,21 @@ class PictureFolder:
 
     suffix = ".png"
 
-    def __init__(self, output: Path, files: list[str], named: list[str], overwrite: bool) -> None:
+    def __init__(self, output: Path, files: list[str], overwrite: bool) -> None:
         self._output, self._overwrite = output, overwrite
         if output.exists() and not output.is_dir():
             raise UsageError(f"{output} is a file; give a folder, or a name that ends in .png or .jpg.")
-        # A search of folders passes over the pictures of earlier runs.
-        asked_for = set(named)
-        self.files = [file for file in files if file in asked_for or not file.endswith(_ENDING)]
-        self._inputs = {os.path.realpath(file).casefold() for file in self.files}
-        levels = zip(*{_parts(file)[:-1] for file in self.files}, strict=False)
+        self._inputs = {os.path.realpath(file).casefold() for file in files}
+        levels = zip(*{_parts(file)[:-1] for file in files}, strict=False)
         self._shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
         self._uses: Counter[str] = Counter()
         self._written: set[str] = set()
-        for file in self.files:
+        for file in files:
             for stem in self._stem(file), f"{self._stem(file)}.0":
                 check_replaceable(output / f"{stem}{_ENDING}", overwrite)
 
     def write(self, file: str, index: int | None, picture: bytes) -> Path:
-        """`index` is None for a file that holds one print."""
+        """`index` is None for a file that holds one image."""
         self._output.mkdir(parents=True, exist_ok=True)
         stem = self._stem(file) + ("" if index is None else f".{index}")
         while True:
@@ -77,13 +75,17 @@ class PictureFolder:
         return stem.encode(errors="replace")[-_STEM_BYTES:].decode(errors="ignore")
 
 
-def destination(
-    output: str, files: list[str], named: list[str], overwrite: bool
-) -> OnePicture | PictureFolder:
-    """Check `output` for the pictures of `files`, of which `named` were asked for by name."""
+def without_pictures(found: Iterable[str], named: list[str]) -> list[str]:
+    """The files found, less the pictures of earlier runs, unless those were asked for by name."""
+    asked_for = set(named)
+    return [file for file in found if file in asked_for or not file.endswith(_ENDING)]
+
+
+def destination(output: str, files: list[str], overwrite: bool) -> OnePicture | PictureFolder:
+    """Check `output` for the pictures of `files`."""
     path = Path(output)
     if output.endswith(("/", os.sep)) or path.is_dir() or not path.suffix[1:].isalpha():
-        return PictureFolder(path, files, named, overwrite)
+        return PictureFolder(path, files, overwrite)
     if path.suffix.lower() not in SUFFIXES:
         raise UsageError(
             f"Pictures cannot be {path.suffix} files. End --output in .png or .jpg, or in / for a folder."

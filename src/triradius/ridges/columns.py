@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-POINT_COLUMNS = tuple(f"{kind}{n}_{axis}" for kind in ("core", "delta") for n in (1, 2) for axis in "xy")
+POINT_COLUMNS = tuple(f"{kind}{n}_{axis}" for kind in ("core", "delta") for n in (1, 2, 3) for axis in "xy")
 
 
 def point_cells(

@@ -111,7 +111,7 @@ def _power(wave: np.ndarray) -> np.ndarray:
     return np.abs(responses[:, :rows, :columns]) ** 2
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=12)
 def _filters(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
     """Each filter's patch, as indices into the flattened spectrum, and its gain there."""
     normal = 1j * np.exp(1j * np.pi * np.arange(_COUNT) / _COUNT)[:, None, None]

@@ -1,12 +1,18 @@
 """A whole synthetic print."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from triradius.errors import UsageError
+from triradius.marks import Marks, revise_marks
+from triradius.marks.records import Point, as_point
 from triradius.patterns import PATTERNS, SUBTYPES, WHORL
+from triradius.reading.prints import Print
+from triradius.ridges.resampling import STANDARD_PPI
+from triradius.ridges.spacing import TYPICAL_SPACING
 from triradius.synthesis.flow import Flow, random_flow
 from triradius.synthesis.growth import grow_ridges
 from triradius.synthesis.impression import impress, outline
@@ -16,10 +22,8 @@ from triradius.synthesis.whorls import whorl_flow
 SIDE = 512
 _GROWTH_SIDE = 256
 
-Point = tuple[float, float]
 
-
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class SyntheticPrint:
     """A 512×512 rolled print at 500 ppi, and the truth about it. Points are (x, y) in its pixels."""
 
@@ -34,6 +38,14 @@ class SyntheticPrint:
     angle: float
     #: Pixels from one ridge to the next, above the pattern's base.
     spacing: float
+    #: The same ridges, black on white, without outline or wear.
+    ridges: np.ndarray = field(repr=False)
+
+    @cached_property
+    def marks(self) -> Marks:
+        """The true counts, subtype and tracing: what the rules give for the true points and unworn ridges."""
+        ppi = STANDARD_PPI * self.spacing / TYPICAL_SPACING
+        return revise_marks(Print(self.ridges), ppi, self.pattern, self.cores, self.deltas, self.angle)
 
 
 def check_request(pattern: str | None, wear: float | None, subtype: str | None = None) -> None:
@@ -56,7 +68,13 @@ def synthesize(
     Without a `subtype`, a whorl is a plain one or a double loop.
     """
     check_request(pattern, wear, subtype)
-    return print_of(whorl_flow(subtype, rng) if subtype else random_flow(pattern, rng), pattern, rng, wear)
+    if subtype is None:
+        return print_of(random_flow(pattern, rng), pattern, rng, wear)
+    # Ridges grow at random, and now and then into a borderline case.
+    while True:
+        made = print_of(whorl_flow(subtype, rng), pattern, rng, wear)
+        if made.marks.subtype == subtype and not made.marks.other_subtypes and made.marks.tracing:
+            return made
 
 
 def print_of(flow: Flow, pattern: str, rng: np.random.Generator, wear: float | None = None) -> SyntheticPrint:
@@ -79,8 +97,8 @@ def print_of(flow: Flow, pattern: str, rng: np.random.Generator, wear: float | N
     pixels = impress(wave, contact, rng.beta(1.6, 2.2) if wear is None else wear, rng)
 
     def in_image(place: complex) -> Point:
-        point = origin + turn * place
-        return float(point.real), float(point.imag)
+        return as_point(origin + turn * place)
 
     cores, deltas = tuple(map(in_image, flow.cores)), tuple(sorted(map(in_image, flow.deltas)))
-    return SyntheticPrint(pixels, pattern, cores, deltas, in_image(flow.centre), angle, spacing)
+    ridges = cv2.convertScaleAbs(wave, alpha=-100, beta=128)
+    return SyntheticPrint(pixels, pattern, cores, deltas, in_image(flow.centre), angle, spacing, ridges)

@@ -87,7 +87,7 @@ def _marked(pixels: np.ndarray, label: str | None) -> Finger | None:
     if label != ARCH:
         pairs = 2 if label == WHORL else 1
         plain = all(len(broad[kind]) == len(fine[kind]) for kind in (CORE, DELTA))
-        # The turning ridges at a point leave a small gap among the ridged cells; a punch hole leaves a large one.
+        # A point leaves a small gap among the ridged cells, and a punch hole a large one.
         closed = cv2.morphologyEx(flow.ridged.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
         ridged = all(closed[round(place.imag), round(place.real)] for place in cores + deltas)
         if not (plain and ridged and len(deltas) <= len(cores) <= 2) or (label and len(cores) != pairs):

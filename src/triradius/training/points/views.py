@@ -19,7 +19,7 @@ _CELLS = _PIXELS[:CELLS, :CELLS]
 
 
 def random_view(finger: Finger, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The clues of a new view, and its targets: the maps of cores, deltas and twin cores, −1 where unknown."""
+    """The clues of a new view, and its targets: maps of cores, deltas and twins, −1 where unknown."""
     matrix = _placing(finger, rng)
     paper = float(np.percentile(finger.pixels, 97))
     image = cv2.warpAffine(finger.pixels, matrix, (_SIDE, _SIDE), borderValue=paper).astype(np.float32)
