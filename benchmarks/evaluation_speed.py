@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triradius.evaluation.assessment import assess
-from triradius.evaluation.trials import Reading, Trial, run_trials, samples_in
+from triradius.evaluation.trials import Trial, run_trials, samples_in
 from triradius.model.model import BUNDLED, load_model
 
 
@@ -36,8 +36,8 @@ def main() -> None:
         report = command_seconds(*arguments, "--report", Path(folder, "report.html"))
         print(f"--report adds {report - command_seconds(*arguments):.2f} s")
 
-    # The figures alone, on the same looks repeated under new people.
-    (trial,), _ = run_trials([load_model(model)], samples_in(data / "sd4-as-released"), Reading(), jobs=1)
+    # The figures alone, on the same inferences repeated under new people.
+    (trial,), _ = run_trials([load_model(model)], samples_in(data / "sd4-as-released"), {}, jobs=1)
     for copies in (10, 250):
         observations = [
             replace(seen, sample=replace(s, path=s.path / str(i), person=f"{i}-{s.person}"))

@@ -222,6 +222,6 @@ def kills(bench: Bench) -> None:
     )
 
 
-def _prints_in(result: Path) -> Counter[tuple[str, str]]:
+def _prints_in(result: Path) -> Counter[tuple[str, str, str]]:
     with result.open(newline="", encoding="utf-8") as file:
-        return Counter((row["source"], row["index"]) for row in csv.DictReader(file))
+        return Counter((row["source"], row["index"], row["part"]) for row in csv.DictReader(file))
