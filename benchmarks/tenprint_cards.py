@@ -15,7 +15,7 @@ from statistics import median
 from triradius.datasets import load_dataset
 from triradius.patterns import mirror
 from triradius.tenprint.card import describe
-from triradius.tenprint.fingerprints import Finger
+from triradius.tenprint.finger import Finger
 
 DATA = Path(os.environ["TRIRADIUS_DATA"])
 

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from triradius.patterns import PATTERNS, mirror
 from triradius.tenprint.card import describe
-from triradius.tenprint.fingerprints import MISSING_FINGER, Finger, predicted
+from triradius.tenprint.finger import Finger, corrected, predicted
 
+MISSING_FINGER = Finger(("missing",))
 CLASSES = {"A": "arch", "T": "tented_arch", "L": "left_loop", "R": "right_loop", "W": "whorl", "X": "missing"}
 
 
@@ -34,7 +35,7 @@ def test_the_primary_of_every_combination_of_whorls():
     [
         ("RWRRR LWLLL", "17/3", "W/W"),
         ("WWRRR WWLLL", "21/19", "W/W"),
-        ("ALTRL LRLRA", "1/1", "aRtr/Rra"),
+        ("ALTRL LRLRA", "1/1", "aRt-r/R-ra"),
         ("RXRRR LWLLL", "17/3", "W/W"),
         ("RXRRR LRLLL", "1/1", "R/R"),
         ("XRRRR XLLLL", "5/17", "U/U"),
@@ -50,8 +51,10 @@ def test_an_unknown_finger_is_not_a_missing_one():
     row = card("R?RRR LWLLL")
     assert (row.primaries, row.unknown_fingers, row.missing_fingers) == (("1/3", "17/3"), (2,), ())
     assert card("R?RRR L?LLL").primaries == ("1/1", "1/3", "17/1", "17/3")
-    # A missing finger follows its opposite, whatever that turns out to be.
-    assert card("RXRRR L?LLL").primaries == ("1/1", "17/3")
+    # One missing finger is searched under every class; of two, each follows its opposite.
+    assert card("RXRRR LLLLL").primaries == ("1/1", "17/1")
+    assert card("RXRRR LWLLL").primaries == ("17/3", "1/3")
+    assert card("RXRRX L?LLL").primaries == ("1/1", "17/3")
     assert card("????? ?????").primaries == ()
 
 
@@ -92,7 +95,31 @@ def test_merged_arches_give_a_primary_but_no_secondary():
     assert (row.henry_primary, row.henry_secondary, row.arches) == ("1/1", None, 1)
 
 
+def test_radial_ulnar_and_absolute_counts():
+    whorl = Finger(("whorl",), ridge_count=18, left_count=18, right_count=11)
+    loops = {"f2": Finger(("right_loop",), ridge_count=9), "f7": Finger(("right_loop",), ridge_count=4)}
+    row = card("WRAAA WRAAA", f1=whorl, f6=whorl, **loops)
+    assert row.radial_counts == (18, 9, 0, 0, 0, 11, 0, 0, 0, 0)
+    assert row.ulnar_counts == (11, 0, 0, 0, 0, 18, 4, 0, 0, 0)
+    assert (row.total_ridge_count, row.absolute_ridge_count) == (49, 71)
+    row = card("WAAAA AAAAA", f1=Finger(("whorl",), ridge_count=18))
+    assert (row.total_ridge_count, row.absolute_ridge_count) == (18, None)
+
+
+def test_an_examiners_word_replaces_only_what_it_speaks_of():
+    model = predicted(
+        ["whorl", "left_loop"], {"whorl": 0.6}, ridge_count=9, tracing="I", other_tracings=["M"]
+    )
+    assert corrected(model, tracing="M") == Finger(model.candidates, {"whorl": 0.6}, 9, tracing="M")
+    assert corrected(model, "whorl") == Finger(("whorl",), None, 9, tracing="I", other_tracings=["M"])
+    assert corrected(model, "left_loop") == Finger(("left_loop",))
+    assert corrected(model, "left_loop", measured={"ridge_count": 4}).ridge_count == 4
+    assert corrected(None, ridge_count=3) is None
+
+
 def test_mirrored_hands_are_flagged():
+    assert "on the left hand" in card("RRRRR RRWRR").message
+    assert "on both hands" in card("LLWLL RRWRR").message
     flags = [card(c).looks_mirrored for c in ("LLWLL RRWRR", "RRRRR RRWRR", "WLWWW WRWWW", "RLRRR LRLLL")]
     assert flags == [True, True, False, False]
 

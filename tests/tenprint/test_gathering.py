@@ -6,13 +6,16 @@ import json
 import shutil
 
 import nistitl
+import numpy as np
 import pytest
 from PIL import Image
 
-from triradius import explain
+from triradius import load_model
 from triradius.cli import main
 from triradius.fingers import FINGERS, NAMES
 from triradius.patterns import PATTERNS
+from triradius.pipeline import analyse
+from triradius.synthesis.cards import synthesize_card
 from triradius.tenprint.gathering import tenprints
 
 HANDS = dict(zip(FINGERS, ["right_loop", "whorl", *["right_loop"] * 3, "left_loop", "whorl"], strict=False))
@@ -52,13 +55,17 @@ def test_named_images_and_classifys_output_agree(run, put, examples):
     code, rows, _ = run("in")
     assert code == 0
     assert [(row["person"], row["henry_primary"]) for row in rows] == [("017", "17/3"), ("=ann", "17/3")]
-    counts = {label: explain(examples / f"{label}.png").ridge_count for label in PATTERNS}
+    counts = {
+        label: next(analyse(examples / f"{label}.png", load_model())).marks.ridge_count for label in PATTERNS
+    }
     assert rows[0]["ridge_counts"] == [counts[label] for label in HANDS.values()]
     assert any(rows[0]["ridge_counts"])
-    uncounted = [row | {"ridge_counts": [None] * 10, "total_ridge_count": None} for row in rows]
+    # A result file has no counts, so it gives only what the classes do.
+    fields = ("person", "henry_primary", "henry_secondary", "classes", "candidates", "unknown_fingers")
     for name in "classes.csv", "classes.jsonl":
         main(["classify", "in", "--output", name, "--jobs", "1"])
-        assert run(name)[:2] == (0, uncounted)
+        code, again, _ = run(name)
+        assert (code, [[r[f] for f in fields] for r in again]) == (0, [[r[f] for f in fields] for r in rows])
     assert [row["looks_mirrored"] for row in (rows[0], run("in/=ann", "--mirrored")[1][0])] == [False, True]
 
 
@@ -140,7 +147,7 @@ def test_a_folders_table_says_whose_fingers_but_not_their_classes(run, put, tmp_
 def test_a_table_with_a_column_a_finger(tmp_path):
     path = table(tmp_path / "t.csv", [("ann", *"UWUUUUWUUR")], "person,R1,R2,R3,R4,R5,L1,L2,L3,L4,L5")
     [row] = tenprints(path).people
-    assert (row.henry_primary, row.henry_secondary) == ("17/3", "W/Wr")
+    assert (row.henry_primary, row.henry_secondary) == ("17/3", "W/W--r")
 
 
 def test_a_corrected_label_overrules_the_models_candidates(tmp_path):
@@ -182,3 +189,80 @@ def test_the_two_real_cards_agree(data):
     first, second = (row.to_dict() | {"person": None} for row in found.people)
     assert (first, found.problems) == (second, [])
     assert first["henry_primary"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [("WR", "could be a right or a radial loop"), ("WL", "may mean 'loop' or 'left loop'")],
+)
+def test_a_lone_letter_is_not_guessed_at(run, tmp_path, labels, message):
+    code, _, err = run(table(tmp_path / "t.csv", [("ann", f, label) for f, label in enumerate(labels, 1)]))
+    assert (code, message in err) == (2, True)
+
+
+def test_an_examiners_shorthand_and_ncic_codes(run, tmp_path):
+    hands = "U26 R12 W-O U17 U12 W-I W-M U18 W-I U15".split()  # noqa: SIM905
+    path = table(tmp_path / "t.csv", [("ann", *hands)], "person,R1,R2,R3,R4,R5,L1,L2,L3,L4,L5")
+    assert run(path)[1][0]["henry"] == "26 L 5 R OOO 12 / I 12 W MOI"
+    code = "19PIPOPM1716PO18PICI"
+    [row] = run(table(tmp_path / "t.csv", [("ann", code)], "person,NCIC FPC"))[1]
+    assert (row["ncic"], run(code)[1]) == (code, [row | {"person": code}])
+    assert main(["tenprint", code, "--output", "out.csv"]) == 0
+    assert run("out.csv")[1] == run(code)[1]
+
+
+def test_rows_say_whether_they_were_mirrored(run, put, tmp_path):
+    put("in/ann_02.png", "left_loop")
+    main(["classify", "in", "--output", "as-is.csv", "--jobs", "1"])
+    main(["classify", "in", "--output", "flipped.csv", "--jobs", "1", "--mirrored"])
+    calls = [["as-is.csv"], ["as-is.csv", "--mirrored"], ["flipped.csv"], ["flipped.csv", "--mirrored"]]
+    assert [run(*call)[1][0]["classes"][1] for call in calls] == ["left_loop", *["right_loop"] * 3]
+    path = table(tmp_path / "t.csv", [("in/ann_02.png", "true")], "file,mirrored")
+    assert run(path)[1][0]["classes"][1] == "right_loop"
+    code, _, err = run(table(tmp_path / "t.csv", [("ann", 2, "left_loop")]), "--mirrored")
+    assert (code, "--mirrored cannot apply" in err) == (2, True)
+
+
+def test_an_export_is_measured_again_under_the_examiners_word(run, put, tmp_path):
+    for name, label in {"a": "whorl", "b": "whorl-worn", "c": "right_loop", "d": "whorl"}.items():
+        put(f"in/{name}.png", label)
+    rows = [
+        ("a.png", 0, "ann", 1, "arch", "", "examiner"),
+        ("b.png", 0, "ann", 1, "whorl", "", "model"),
+        ("c.png", 0, "ann", 2, "right_loop", "", "examiner"),
+        ("d.png", 0, "ann", 3, "", "O", ""),
+    ]
+    path = table(tmp_path / "in/labels.csv", rows, "file,index,person,finger,label,tracing,decided_by")
+    code, [row], _ = run(path)
+    assert (code, row["classes"][:3], row["tracings"][2]) == (0, ["arch", "right_loop", "whorl"], "O")
+    assert row["ridge_counts"][1] > 0
+    assert run("in")[1] == [row]
+
+
+def test_one_file_may_stand_for_several_fingers(run, put, tmp_path):
+    put("x.png", "whorl")
+    path = table(tmp_path / "t.csv", [("x.png", "ann", 1), ("x.png", "bob", 2)], "file,person,finger")
+    assert [row["classes"][:2] for row in run(path)[1]] == [["whorl", None], [None, "whorl"]]
+
+
+def test_no_input_is_written_over(run, put, tmp_path):
+    put("x.png", "whorl")
+    path = table(tmp_path / "t.csv", [("x.png", "ann", 1, "")], "file,person,finger,label")
+    before = path.read_bytes(), (tmp_path / "x.png").read_bytes()
+    assert [run(path, "--output", name, "--overwrite")[0] for name in ("t.csv", "x.png")] == [2, 2]
+    assert (path.read_bytes(), (tmp_path / "x.png").read_bytes()) == before
+
+
+def test_a_scanned_card(run, tmp_path):
+    card = synthesize_card(np.random.default_rng(1))
+    Image.fromarray(card.pixels).save(tmp_path / "ann.pdf", resolution=500, quality=85)
+    code, [row], _ = run("ann.pdf")
+    assert (code, row["person"], row["swapped_fingers"]) == (0, "ann", [])
+    assert all(card.patterns[finger] in row["candidates"][finger - 1] for finger in FINGERS)
+    assert row["henry"]
+
+
+def test_many_people_of_one_finger_share_their_primaries(tmp_path):
+    first, second = tenprints(table(tmp_path / "t.csv", [("a", 1, "W"), ("b", 1, "W")])).people
+    assert len(first.primaries) == 512
+    assert first.primaries is second.primaries

@@ -16,7 +16,7 @@ from triradius.datasets.layouts import sd4_sample
 from triradius.datasets.names import Exists, Name, parse_name
 from triradius.errors import DataError
 from triradius.fingers import hand_of, is_stated, shows_several, single_finger
-from triradius.reading import read_prints
+from triradius.reading import finger_positions
 from triradius.reading.files import RECORD_SUFFIXES, suffix_of
 from triradius.tables import labels
 from triradius.tables.reader import Row, find_table, iter_table
@@ -58,6 +58,7 @@ class FileOwner:
     """What is known of one file before it is opened. Call it on each print, and on each part of one."""
 
     def __init__(self, path: str, rows: Sequence[Row] = (), exists: Exists = os.path.exists) -> None:
+        self.name = path
         self.path = os.path.abspath(path)  # noqa: PTH100
         self.rows = rows
         listings = [_listing(row) for row in rows]
@@ -67,7 +68,7 @@ class FileOwner:
         self._sole_person = people.pop() if len(people) == 1 else None
         # Where a table tells fingers apart by ids alone, a number in a name counts their impressions.
         by_id = self._first.finger_id and self._first.finger is None
-        settled = self._first.person and self._first.finger and not labels.by_model(rows[0])
+        settled = self._first.person and self._first.finger and "status" not in rows[0].cells
         self._name = Name() if by_id or settled else parse_name(self.path, exists)
         if self._name.finger and self._name.person is None:
             with suppress(DataError):
@@ -87,7 +88,7 @@ class FileOwner:
             if part is not None:
                 several = impression is not None and self._name.impression is None
             elif suffix_of(self.path) in RECORD_SUFFIXES:
-                several = len(_positions_in(self.path)) > 1
+                several = len(set(finger_positions(self.path))) > 1
         owner = self.owner(image.index, part, image.finger, impression, several)
         known = {
             name: getattr(owner, name) for name in ("finger", "impression", "hand") if hasattr(image, name)
@@ -131,7 +132,7 @@ class FileOwner:
         # A table that gives one person to some of a card's prints gives them the rest too.
         person = listed.person or self._sole_person
         # A result file repeats the names that it was given, and they still tell namesakes apart.
-        repeated = listed.row and labels.by_model(listed.row) and person == name.person
+        repeated = listed.row and "status" in listed.row.cells and person == name.person
         return Owner(
             person or name.person,
             finger,
@@ -150,7 +151,10 @@ class FileOwner:
         names_slap = name.person is not None and not single_finger(name.finger)
         if names_slap and (part is not None or (shows_several(stated) and not several)):
             return False
-        return is_stated(stated) and (several or stated not in (name.finger, listed.finger))
+        # An image file states no finger: it has only what the table or its name gave it.
+        from_table = stated == listed.finger and suffix_of(self.path) not in RECORD_SUFFIXES
+        repeats = from_table or stated == name.finger
+        return is_stated(stated) and (several or not repeats)
 
 
 def listed_owner(row: Row) -> Owner:
@@ -167,17 +171,6 @@ def listed_owner(row: Row) -> Owner:
     )
 
 
-def _positions_in(path: str) -> set[int | None]:
-    positions = set()
-
-    def note(_: int, position: int | None) -> bool:
-        positions.add(position)
-        return False  # Nothing is decoded.
-
-    list(read_prints(path, wanted=note))
-    return positions
-
-
 def _listing(row: Row) -> _Listing:
     return _Listing(labels.whole_number(row, "index"), labels.whole_number(row, "part"), listed_owner(row))
 
@@ -186,8 +179,12 @@ class Owners:
     """The resolver for one run. Each folder's table is read when the first of its files is asked about."""
 
     def __init__(
-        self, paths: Iterable[str | os.PathLike[str]] = (), warn: Callable[[str], object] = warnings.warn
+        self,
+        paths: Iterable[str | os.PathLike[str]] = (),
+        warn: Callable[[str], object] = warnings.warn,
+        before_reading: Callable[[Path], object] = lambda table: None,
     ) -> None:
+        self._before_reading = before_reading
         #: The fingers that the tables so far call missing, scarred or unprinted.
         self.absences: list[tuple[Owner, str]] = []
         self._warn = warn
@@ -243,5 +240,6 @@ class Owners:
             if not self._tops.isdisjoint(map(str, Path(whole).parents)):
                 self._search(os.path.dirname(whole))  # noqa: PTH120
             if table := find_table(Path(folder)):
+                self._before_reading(table)
                 self.add_table(table)
         self._searched |= {folder, whole}

@@ -1,41 +1,38 @@
-"""A worker's job: the class and ridge count of each single finger in a file."""
+"""A worker's job: what a card needs of each print."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from triradius.decision.prediction import Prediction
-from triradius.fingers import shows_several
+from triradius.marks import find_marks
 from triradius.pipeline import Analysis
-from triradius.reading import amputated_fingers
 from triradius.reading.prints import Print
-from triradius.tenprint.fingerprints import Finger, predicted
+from triradius.tenprint.finger import Finger, measures, predicted
+
+#: The file as it was given, the index and the part.
+Which = tuple[str | None, int, int | None]
 
 
 class Examined(NamedTuple):
-    prediction: Prediction
-    finger: Finger | None
+    index: int
+    part: int | None
+    position: int | None
     impression: int | None
+    #: None if the print was refused, and also if it could not be read, which `error` then explains.
+    finger: Finger | None
+    error: str | None
+    #: Its `measures` under an examiner's class, where that is not the model's.
+    remeasured: dict[str, Any] | None = None
 
 
-class ExaminedFile(NamedTuple):
-    prints: list[Examined]
-    #: The positions of its slaps and palms, which are not decoded, and of its amputation codes.
-    slaps: list[int]
-    amputated: frozenset[int]
-
-
-def examine(analysis: Analysis) -> ExaminedFile:
-    """What one print adds to its file's findings."""
-    prediction, image = analysis.prediction, analysis.image
-    in_record = prediction.finger is not None or prediction.reason
-    amputated = amputated_fingers(str(image.source)) if in_record and image.index == 0 else frozenset()
-    if image.finger and shows_several(image.finger):
-        return ExaminedFile([], [image.finger], amputated)
-    chances = prediction.probabilities
-    finger = predicted(prediction.candidates, chances, analysis.marks.ridge_count) if chances else None
-    impression = image.impression if isinstance(image, Print) else None
-    return ExaminedFile([Examined(prediction, finger, impression)], [], amputated)
-
-
-def joined(parts: list[ExaminedFile]) -> ExaminedFile:
-    prints, slaps = [own for part in parts for own in part.prints], [n for part in parts for n in part.slaps]
-    return ExaminedFile(prints, slaps, parts[0].amputated)
+def examine(analysis: Analysis, decisions: Mapping[Which, str] | None = None) -> Examined:
+    """`decisions` are the classes that an examiner gave to some prints."""
+    row, image = analysis.prediction, analysis.image
+    finger = remeasured = None
+    if row.probabilities:
+        finger = predicted(row.candidates, row.probabilities, **measures(analysis.marks))
+    label = (decisions or {}).get((row.source, row.index, row.part))
+    if label and label != row.label and isinstance(image, Print):
+        ppi, pose = analysis.scale.ridge_ppi, analysis.inference.pose
+        remeasured = measures(find_marks(image, ppi, label, pose.angle if pose else None))
+    error = row.message if row.status == "error" else None
+    return Examined(row.index, row.part, row.finger, row.impression, finger, error, remeasured)

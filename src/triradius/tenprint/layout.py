@@ -10,10 +10,12 @@ from triradius.tenprint.card import FIELDS, Tenprint
 BY_FINGER = {
     "patterns": [NAMES[finger].replace(" ", "_") for finger in FINGERS],
     "candidates": [f"candidates_{finger}" for finger in FINGERS],
-    "ridge_counts": [f"ridge_count_{finger}" for finger in FINGERS],
+} | {
+    f"{name}s": [f"{name}_{finger}" for finger in FINGERS]
+    for name in ("subtype", "tracing", "ridge_count", "radial_count", "ulnar_count")
 }
-_TABLE = ("person", "primary", "secondary", "right", "left", "intensity", "ridges", "search", "message")
-_LETTERS = {None: "?", "missing": "X", "any_arch": "A"}
+_TABLE = ("person", "primary", "henry", "ncic", "right", "left", "intensity", "ridges", "search", "message")
+_LETTERS = {None: "?", "missing": "X", "unprinted": "X", "scarred": "S", "any_arch": "A"}
 _SHOWN_PRIMARIES = 4
 
 
@@ -30,6 +32,7 @@ def tenprint_row(format: Format, tenprint: Tenprint) -> dict[str, Any]:
     if format is Format.csv:
         for name, columns in BY_FINGER.items():
             row |= zip(columns, row.pop(name), strict=True)
+        row["references"] = "; ".join(tenprint.references)
     return row
 
 
@@ -44,7 +47,8 @@ def _for_people(tenprint: Tenprint) -> dict[str, Any]:
     return {
         "person": tenprint.person,
         "primary": tenprint.henry_primary,
-        "secondary": tenprint.henry_secondary,
+        "henry": tenprint.henry,
+        "ncic": tenprint.ncic,
         "right": "".join(letters[:5]),
         "left": "".join(letters[5:]),
         "intensity": tenprint.pattern_intensity,
