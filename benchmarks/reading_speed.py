@@ -10,7 +10,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import wsq  # noqa: F401
 from PIL import Image
 
 from triradius.reading import read_print
@@ -46,5 +45,4 @@ if __name__ == "__main__":
             for path, copy in zip(released, copies, strict=True):
                 Image.open(path).save(copy)
             compare(f"{suffix.upper()}, saved by Pillow", copies)
-    compare("WSQ", sorted((data / "sd4-rolled").glob("*.wsq"))[:10])
     compare("An array, against the PNG", released, sources=[np.asarray(Image.open(p)) for p in released])

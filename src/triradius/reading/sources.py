@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
@@ -15,8 +16,8 @@ from triradius.reading.pixels import to_raster
 from triradius.reading.prints import Source
 from triradius.reading.records import Picture, Record, broken
 
-#: More than a ten-print transaction holds.
-_MANY_IMAGES = 32
+#: A file past either of these is costly to open again for each of its images.
+_MANY_IMAGES, _MANY_BYTES = 32, 1 << 22
 _READ_UNSEEN, _SIGNATURE_BYTES = 1 << 24, 256
 _FOLDER = (
     "This is a folder, which could not be read as a print. Check that you may list it, or name its files."
@@ -48,10 +49,14 @@ def records_at(
     source: Source, raw: tuple[int, int] | None, indices: Collection[int]
 ) -> Iterator[tuple[int, Record]]:
     """A record for each index, in ascending order."""
-    if isinstance(source, str | os.PathLike) and max(indices, default=0) >= _MANY_IMAGES:
-        records = _remembered(os.fsdecode(source), _version(source))
-    else:
-        records = tuple(islice(records_in(source, raw), max([0, *indices]) + 1))
+    last, records = max([0, *indices]), None
+    if last and isinstance(source, str | os.PathLike):
+        with suppress(OSError, ValueError):
+            status = os.stat(source)  # noqa: PTH116
+            if last >= _MANY_IMAGES or status.st_size > _MANY_BYTES:
+                version = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+                records = _remembered(os.fsdecode(source), version)
+    records = records or tuple(islice(records_in(source, raw), last + 1))
     for index in sorted(set(indices)):
         if 0 <= index < len(records):
             yield index, records[index]
@@ -68,15 +73,6 @@ def records_at(
 def _remembered(path: str, version: object) -> tuple[Record, ...]:
     """The last long file is kept, so that asking for its pages one by one reads it only once."""
     return tuple(records_in(path, None))
-
-
-def _version(path: str | os.PathLike[str]) -> object:
-    """Something that changes whenever the file does."""
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except (OSError, ValueError):
-        return object()
-    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _open(source: Source, raw: tuple[int, int] | None) -> Iterator[Record]:
@@ -108,6 +104,9 @@ def file_bytes(path: str | os.PathLike[str], raw: tuple[int, int] | None = None)
                 return start
             if size > MAX_BYTES:
                 raise Fault("too_large")
+            if size:
+                file.seek(0)
+                return file.readall()
             return start + stream.read()
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
         raise Fault("missing") from error

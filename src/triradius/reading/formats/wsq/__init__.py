@@ -36,10 +36,12 @@ class _Wavelets(Raster):
         self._header = header
         self._shapes = wavelets.subband_shapes(header.shape)
         # A subband whose bins have no width is left out of the file.
-        self._starts = np.cumsum([0, *np.prod(self._shapes, axis=1) * (header.bin_widths > 0)])
+        self._starts = np.cumsum(
+            [0, *np.prod(self._shapes, axis=1) * (header.bin_widths > 0)], dtype=np.int32
+        )
         self._values, advances = decode_blocks(blocks, int(self._starts[-1]))
         #: For each value, how many coefficients there are up to it and with it.
-        self._ends = np.cumsum(advances)
+        self._ends = np.cumsum(advances, out=advances)
         self._firsts = np.searchsorted(self._ends, self._starts, "right")
         self._approximations: dict[int, np.ndarray] = {}
 

@@ -48,7 +48,7 @@ def decode_blocks(blocks: list[tuple[bytes, bytes]], count: int) -> tuple[np.nda
             advances.append(some_advances)
     if count:
         raise Fault("damaged")
-    return np.concatenate(values), np.concatenate(advances, dtype=np.intp)
+    return np.concatenate(values), np.concatenate(advances)
 
 
 class _Code:
