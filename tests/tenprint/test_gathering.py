@@ -200,6 +200,11 @@ def test_a_lone_letter_is_not_guessed_at(run, tmp_path, labels, message):
     assert (code, message in err) == (2, True)
 
 
+def test_classes_under_an_unknown_heading_are_not_passed_over(run, tmp_path):
+    code, _, err = run(table(tmp_path / "t.csv", [("ann", 1, "W")], "person,finger,muster"))
+    assert (code, "column headed 'label'" in err) == (2, True)
+
+
 def test_an_examiners_shorthand_and_ncic_codes(run, tmp_path):
     hands = "U26 R12 W-O U17 U12 W-I W-M U18 W-I U15".split()  # noqa: SIM905
     path = table(tmp_path / "t.csv", [("ann", *hands)], "person,R1,R2,R3,R4,R5,L1,L2,L3,L4,L5")

@@ -1,6 +1,7 @@
 """The usual spellings of classes, whorl subtypes, tracings and sexes."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from triradius import fingers
@@ -69,7 +70,7 @@ _SUBTYPE_IN_LABEL, _SUBTYPE_OF = _by_spelling(_WHORLS), _by_spelling(_WHORLS, _S
 @lru_cache(maxsize=4096)
 def squash(text: str) -> str:
     """Text without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", text.lower())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).lower())
 
 
 def parse_label(text: str) -> str | None:

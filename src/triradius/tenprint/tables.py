@@ -42,6 +42,8 @@ class FingerRow(NamedTuple):
 
 def finger_rows(rows: Sequence[Row]) -> list[FingerRow]:
     """A whole table's rows, as one for each print or finger."""
+    if rows and all("finger" in row.cells and not row.cells.keys() & {"label", "file"} for row in rows):
+        raise rows[0].error("no row gives a class or a file. Add a column headed 'label' or 'file'.")
     rows = [_spelt_out(each) for row in rows for each in _row_a_finger(row)]
     return [_read(row, labels) for row, labels in zip(rows, labels_of(rows, of_fingers=True), strict=True)]
 
