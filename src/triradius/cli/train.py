@@ -1,5 +1,6 @@
 """triradius train"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ from triradius.cli.console import progress, say
 from triradius.cli.learning import AlsoTrain, KeepFolds, ModelOutput, Name, Settings, Unlabelled
 from triradius.cli.options import Data, Jobs, Mirrored, Overwrite, Ppi, Seed
 from triradius.cli.outputs import check_outputs
+from triradius.errors import UsageError
 from triradius.training.recipes import load_recipe
 
 
@@ -22,6 +24,14 @@ def command(
     seed: Seed = 0,
     name: Name = None,
     keep_folds: KeepFolds = None,
+    checkpoints: Annotated[
+        Path | None,
+        typer.Option(
+            "--checkpoints",
+            metavar="FOLDER",
+            help="Keep each finished stage there, so that the same command resumes if it is stopped.",
+        ),
+    ] = None,
     overwrite: Overwrite = False,
     ppi: Ppi = None,
     mirrored: Mirrored = None,
@@ -34,6 +44,8 @@ def command(
     """
     check_outputs([output], [*data, *(also_train or ()), *(unlabelled or ())], overwrite)
     learning.check_fold_folder(keep_folds, overwrite)
+    if checkpoints:
+        _make_folder(checkpoints)
     chosen = load_recipe(recipe, learning.settings_in(settings))
     from triradius.render.evaluation_text import summary_text
     from triradius.training.pipeline import train
@@ -42,10 +54,19 @@ def command(
         corpus = learning.gather_corpus(
             chosen, data, also_train, unlabelled, seed, ppi, mirrored, jobs, report
         )
-        training = train(chosen, corpus, name=name, jobs=jobs, progress=report, notify=say)
+        training = train(
+            chosen, corpus, name=name, jobs=jobs, progress=report, notify=say, checkpoints=checkpoints
+        )
     learning.write(output, training.model.data)
     learning.write_folds(keep_folds, training.cross_validation)
     print(summary_text(training.evaluation), flush=True)
     learning.say_thin_classes(training.model)
     say(f"Wrote {training.model.id} to {output}.")
     return int(bool(training.evaluation["unreadable"]))
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot keep checkpoints in {folder}: {error.strerror}.") from error

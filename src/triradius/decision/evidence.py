@@ -1,26 +1,14 @@
 """Judging what a network saw while it looked for the pattern."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from math import log
+from math import inf, log
 from typing import NamedTuple
 
-#: With less print than this, in square inches, an image holds no fingerprint.
-_LEAST_AREA = 0.03
-#: Less than this can show a core, but not enough around it to tell one class from another.
-_USEFUL_AREA = 0.09
-#: Each halving of the share of ridges, below the full one, costs a pattern about 2 of its log odds.
-_DOUBT, _FULL_SHARE, _LEAST_SHARE = 3.0, 0.25, 0.003
-#: Below this share there are hardly any ridges.
-_FEW_RIDGES = 0.05
-#: Log odds at which a pattern is likely, and at which it is so sure that its ridges need no check.
-_LIKELY, _SURE = 3.0, 7.0
-#: A record with one of these positions holds one finger, whatever strays into its box.
-_SINGLE_FINGERS = range(1, 13)
+from triradius.decision.refusals import Reason, RefusalLimits
 
 
 class Evidence(NamedTuple):
-    """A network's `evidence` output for one image."""
+    """A network's `evidence` output for one image. Networks of format 1 give the first four."""
 
     #: The log odds that the best place in the image is the centre of a pattern.
     pattern: float
@@ -30,33 +18,32 @@ class Evidence(NamedTuple):
     area: float
     #: How well the ridges around the best place agree on a direction, from 0 to 1.
     clarity: float
+    #: The classifier's log odds that what lies around the best place is a fingerprint.
+    likeness: float = inf
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
-    """The least `pattern` and `clarity`, and the greatest `rival`, of a print that gets a class."""
+def refusal_for(
+    evidence: Evidence, limits: RefusalLimits, ridges: Callable[[], float], one_finger: bool
+) -> Reason | None:
+    """The reason to refuse an image, if there is one.
 
-    pattern: float
-    rival: float
-    clarity: float
-
-    def refusal(self, evidence: Evidence, ridges: Callable[[], float], finger: int | None) -> str | None:
-        """The reason to refuse an image, if there is one.
-
-        `ridges` measures the `ridged_share` at the best place; `finger` is the position that a record names.
-        """
-        if evidence.area < _LEAST_AREA:
-            return "not_a_fingerprint"
-        # A photograph's edges can flow as a pattern does, but they do not repeat as ridges do.
-        share = 1.0 if evidence.pattern > _SURE else ridges()
-        doubt = _DOUBT * log(min(1, (share + _LEAST_SHARE) / _FULL_SHARE))
-        no_pattern = evidence.pattern + doubt < self.pattern
-        if evidence.rival + doubt > self.rival and finger not in _SINGLE_FINGERS:
-            return "several_fingers"
-        if no_pattern and share < _FEW_RIDGES:
-            return "poor_quality" if evidence.pattern > _LIKELY else "not_a_fingerprint"
-        if evidence.clarity < self.clarity:
-            return "poor_quality"
-        if evidence.area < _USEFUL_AREA:
-            return "too_small"
-        return "pattern_out_of_view" if no_pattern else None
+    `ridges` measures the `ridged_share` at the best place. An image that is known to show `one_finger` does
+    so whatever strays into its box.
+    """
+    if evidence.area < limits.least_area:
+        return Reason.not_a_fingerprint
+    # A photograph's edges can flow as a pattern does, but they do not repeat as ridges do.
+    share = 1.0 if evidence.pattern > limits.sure else ridges()
+    doubt = limits.doubt * log(min(1, (share + limits.least_share) / limits.full_share))
+    no_pattern = evidence.pattern + doubt < limits.pattern
+    if evidence.likeness < limits.likeness:
+        return Reason.not_a_fingerprint
+    if evidence.rival + doubt > limits.rival and not one_finger:
+        return Reason.several_fingers
+    if no_pattern and share < limits.few_ridges:
+        return Reason.poor_quality if evidence.pattern > limits.likely else Reason.not_a_fingerprint
+    if evidence.clarity < limits.clarity:
+        return Reason.poor_quality
+    if evidence.area < limits.useful_area:
+        return Reason.too_small
+    return Reason.pattern_out_of_view if no_pattern else None

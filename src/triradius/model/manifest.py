@@ -5,15 +5,33 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from triradius.decision.calibration import Calibration, ClassScores
-from triradius.decision.evidence import Limits
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.decision.person import Pooling
+from triradius.decision.refusals import RefusalLimits
 from triradius.errors import ModelError
 from triradius.model.features import FeatureSpec
 
-FORMAT_VERSION = 1
+#: Version 2 added attachments, the second opinion, and all but three of the refusal limits.
+FORMAT_VERSION = 2
 #: The key of the ONNX metadata that holds the manifest.
 METADATA_KEY = "triradius"
+#: The attachments that a model may have: the ridge network as ONNX, and the data of an `Embedder`.
+RIDGES, EMBEDDING = "ridges", "embedding"
+
+
+def attachment_key(name: str) -> str:
+    """The key of the ONNX metadata that holds an attachment, in Base64."""
+    return f"{METADATA_KEY}.{name}"
+
+
+@dataclass(frozen=True, slots=True)
+class SecondOpinion:
+    """When the ridge network is asked, and how much its answer counts."""
+
+    #: It is asked where the field's likeliest class leads the next by less than this, in logits.
+    margin: float
+    #: Its share of the logits, from 0 to 1.
+    weight: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,8 +45,9 @@ class Manifest:
     calibration: Calibration
     #: The rule used when the caller names none; None means conformal sets.
     fuzzy: FuzzyRule | None = None
-    #: How to judge the network's `evidence`, if it gives any.
-    limits: Limits | None = None
+    #: What refuses an image, for a network that gives `evidence`.
+    limits: RefusalLimits | None = None
+    second_opinion: SecondOpinion | None = None
     #: How the estimates for a person's fingers add up; for sex models.
     pooling: Pooling | None = None
     #: The data, seed and settings of training, as plain JSON data.
@@ -61,7 +80,8 @@ class Manifest:
                 float(data["calibration"]["temperature"]), scores, tuple(data["calibration"]["offsets"])
             ),
             fuzzy=FuzzyRule(**data["fuzzy"]) if data["fuzzy"] else None,
-            limits=Limits(**data["limits"]) if data["limits"] else None,
+            limits=RefusalLimits(**data["limits"]) if data["limits"] else None,
+            second_opinion=SecondOpinion(**data["second_opinion"]) if data.get("second_opinion") else None,
             pooling=Pooling.from_data(data["pooling"]) if data["pooling"] else None,
             training=data["training"],
         )

@@ -2,30 +2,36 @@
 
 import hashlib
 import os
+from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache
 from math import atan2
 from pathlib import Path
-from typing import NamedTuple, TypedDict, Unpack
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
 from triradius.decision.decider import Decider
-from triradius.decision.evidence import Evidence
+from triradius.decision.evidence import Evidence, refusal_for
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.decision.prediction import Prediction
 from triradius.decision.refusals import Refusal
 from triradius.errors import ModelError, UsageError
+from triradius.fingers import EXTRA_DIGITS, single_finger
 from triradius.model.features import Features
-from triradius.model.manifest import METADATA_KEY, Manifest
+from triradius.model.manifest import EMBEDDING, METADATA_KEY, RIDGES, Manifest, attachment_key
 from triradius.model.network import Network
 from triradius.reading.prints import Print, Source
-from triradius.ridges.orientation import CELL
-from triradius.ridges.resampling import STANDARD_PPI
+from triradius.ridges.orientation import CELL, CELL_PIXELS
+from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI
 from triradius.ridges.scale import Scale
 from triradius.ridges.spacing import ridged_share
+
+if TYPE_CHECKING:
+    from triradius.model.embedding import Embedder
 
 BUNDLED = Path(__file__).with_name("bundled.onnx")
 
@@ -73,13 +79,10 @@ class Model:
     """A classifier, made from the bytes of a model file. Safe to share among threads."""
 
     def __init__(self, data: bytes, origin: str = "The model") -> None:
-        try:
+        self._origin = origin
+        with _blaming(origin):
             self._network = Network(data)
             self.manifest = Manifest.from_json(self._network.metadata[METADATA_KEY])
-        except ModelError as error:
-            raise ModelError(f"{origin} cannot be used: {error}.") from error
-        except Exception as error:  # ONNX Runtime's errors share no narrower base.
-            raise ModelError(f"{origin} is damaged, or is not a Triradius model file.") from error
         self.data = data
         self.sha256 = hashlib.sha256(data).hexdigest()
         self.id = f"{self.manifest.name}@{self.sha256[:12]}"
@@ -115,13 +118,35 @@ class Model:
             raise UsageError(f"There is no option {min(unknown)}; the options are {known}.")
         return self._decider(options.get("classes"), options.get("error_rate"), options.get("fuzzy"))
 
+    def attachment(self, name: str) -> bytes | None:
+        """A part of the model that its file keeps beside the network, if it has that part."""
+        text = self._network.metadata.get(attachment_key(name))
+        with _blaming(self._origin):
+            return None if text is None else b64decode(text, validate=True)
+
+    @property
+    def has_embedding(self) -> bool:
+        return attachment_key(EMBEDDING) in self._network.metadata
+
+    @cached_property
+    def embedder(self) -> "Embedder":
+        """What describes prints for a shortlist; raises `UsageError` if the model has none."""
+        from triradius.model.embedding import Embedder
+
+        if (data := self.attachment(EMBEDDING)) is None:
+            raise UsageError(
+                f"The model {self.id} has no embedding, so it cannot shortlist. "
+                "Use the bundled model, or train one with the default recipe of this release."
+            )
+        return Embedder(data)
+
     def infer(self, images: Sequence[Print]) -> list[Inference]:
-        """Screen each print and run the network on it."""
+        """Screen each print and run the networks on it."""
         inferences: dict[int, Inference] = {}
         alike: dict[tuple[int, ...], dict[int, Features]] = defaultdict(dict)
         for place, image in enumerate(images):
             try:
-                features = self.manifest.features.extract(image)
+                features = self.manifest.features.extract(image, self.manifest.limits)
                 alike[features.array.shape][place] = features
             except Refusal as refusal:
                 inferences[place] = Inference(refusal=refusal.reason, ppi=refusal.ppi)
@@ -131,20 +156,47 @@ class Model:
                 inferences[place] = self._judge(
                     {name: rows[row] for name, rows in outputs.items()}, features, images[place]
                 )
-        return [inferences[place] for place in range(len(images))]
+        return [
+            own._replace(ppi_guessed=own.ppi not in (None, images[place].ppi))
+            for place, own in sorted(inferences.items())
+        ]
 
     def _judge(self, outputs: dict[str, np.ndarray], features: Features, image: Print) -> Inference:
-        _, ppi, step = features
-        if self.manifest.limits is None or step is None:
-            return Inference(outputs["logits"], ppi=ppi, features=features)
+        """One print's inference, from the network's outputs for it."""
+        limits, step, working = self.manifest.limits, features.step, features.working
+        seen = Inference(ppi=features.ppi, scale=features.scale, features=features)
+        if limits is None or step is None or working is None:
+            return seen._replace(logits=outputs["logits"])
         x, y, cos, sin = outputs["pose"].tolist()
         pose = Pose((x + 0.5) * step - 0.5, (y + 0.5) * step - 0.5, atan2(sin, cos))
-        ridges = partial(ridged_share, image.pixels, pose.x, pose.y, STANDARD_PPI * step / CELL)
-        if refusal := self.manifest.limits.refusal(
-            Evidence(*outputs["evidence"].tolist()), ridges, image.finger
-        ):
-            return Inference(refusal=refusal, ppi=ppi)
-        return Inference(outputs["logits"], ppi=ppi, pose=pose, features=features)
+        evidence = Evidence(*outputs["evidence"].tolist())
+
+        def ridges() -> float:
+            if self.manifest.features.parameters.get("reduced"):
+                return ridged_share(working, x * CELL_PIXELS, y * CELL_PIXELS, WORKING_PPI)
+            return ridged_share(image.pixels, pose.x, pose.y, STANDARD_PPI * step / CELL)
+
+        one_finger = (
+            image.part is not None or bool(single_finger(image.finger)) or image.finger in EXTRA_DIGITS
+        )
+        if reason := refusal_for(evidence, limits, ridges, one_finger):
+            return seen._replace(refusal=reason)
+        logits, opinion = outputs["logits"], self.manifest.second_opinion
+        second, first = sorted(logits.tolist())[-2:]
+        if opinion and first - second < opinion.margin:
+            logits = logits + opinion.weight * (self._read_ridges(working, x, y, pose.angle) - logits)
+        return seen._replace(logits=logits, pose=pose)
+
+    def _read_ridges(self, working: np.ndarray, x: float, y: float, angle: float) -> np.ndarray:
+        """The ridge network's logits for the pattern at (x, y), in cells."""
+        from triradius.model.features import detail
+
+        return self._ridge_network.run(detail.extract(working, x, y, angle)[None])["logits"][0]
+
+    @cached_property
+    def _ridge_network(self) -> Network:
+        with _blaming(self._origin):
+            return Network(self.attachment(RIDGES) or b"")
 
     def _new_decider(self, classes: int | None, error_rate: float | None, fuzzy: FuzzyRule | None) -> Decider:
         if error_rate is None and fuzzy is None:
@@ -152,6 +204,17 @@ class Model:
         return Decider(
             self.classes, self.manifest.calibration, classes=classes, error_rate=error_rate, fuzzy=fuzzy
         )
+
+
+@contextmanager
+def _blaming(origin: str) -> Iterator[None]:
+    """Turn a failure to open a part of a model file into a `ModelError` that names the file."""
+    try:
+        yield
+    except ModelError as error:
+        raise ModelError(f"{origin} cannot be used: {error}.") from error
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise ModelError(f"{origin} is damaged, or is not a Triradius model file.") from error
 
 
 def load_model(path: str | os.PathLike[str] | None = None) -> Model:

@@ -43,3 +43,18 @@ def enhance(pixels: np.ndarray, directions: np.ndarray) -> np.ndarray:
         wave = cv2.GaussianBlur(streamlines.average(wave), (5, 5), 1.1)
         wave = 1.25 * (wave - cv2.blur(wave, (9, 9)))
     return wave
+
+
+def ridge_wave(working: np.ndarray) -> np.ndarray:
+    """The same wave for an image at the working resolution, from −1 to 1, with directions of its own finding.
+
+    Ink, a sensor's greys and thinned ridges all come out alike. Stored models depend on it.
+    """
+    image = working.astype(np.float32)
+    band = cv2.GaussianBlur(image, (7, 7), 1.5) - cv2.GaussianBlur(image, (5, 5), 0.7)
+    wave = band / (cv2.blur(np.abs(band), (7, 7)) + 0.4)
+    gx, gy = cv2.Scharr(wave, -1, 1, 0), cv2.Scharr(wave, -1, 0, 1)
+    cos, sin = (cv2.GaussianBlur(part, (15, 15), 3) for part in (gy * gy - gx * gx, -2 * gx * gy))
+    wave = Streamlines(cv2.phase(cos, sin) / 2, 1.6, 2).average(wave)
+    wave -= cv2.blur(wave, (5, 5))
+    return np.tanh(wave / (cv2.blur(np.abs(wave), (7, 7)) + 0.35))

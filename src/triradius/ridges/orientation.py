@@ -9,6 +9,8 @@ from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, halve, resamp
 
 #: The side of a field's cell, in pixels at 500 ppi.
 CELL = 8
+#: The same at the working resolution.
+CELL_PIXELS = CELL * WORKING_PPI // STANDARD_PPI
 #: Contrast, in grey levels, and gradient energy below which a direction fades to nothing.
 _FAINTEST = 0.7
 _WEAKEST = 0.15

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triradius.ridges.resampling import STANDARD_PPI
+from triradius.ridges.resampling import STANDARD_PPI, Pyramid
 from triradius.ridges.spacing import TYPICAL_SPACING, ridge_spacing
 
 #: How far, as a ratio, the ridges may stray from a tag before they overrule it.
@@ -34,7 +34,7 @@ class Scale:
         return min(max(typical, self.ppi / _TAG_TOLERANCE), self.ppi * _TAG_TOLERANCE)
 
 
-def find_scale(pixels: np.ndarray, ppi: float | None = None, given: bool = False) -> Scale:
+def find_scale(pixels: np.ndarray | Pyramid, ppi: float | None = None, given: bool = False) -> Scale:
     """Decide an image's resolution. `ppi` is its tag, or the caller's word if `given`."""
     spacing = ridge_spacing(pixels, TYPICAL_SPACING * (ppi or STANDARD_PPI) / STANDARD_PPI)
     return Scale(ppi if ppi and given else _likeliest_ppi(ppi, spacing), spacing)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, halve, resample
+from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI, Pyramid, halved, resample
 
 #: The median distance between an adult's ridges, in pixels at 500 ppi.
 TYPICAL_SPACING = 9.6
@@ -42,7 +42,7 @@ class _Patch(NamedTuple):
     weight: float
 
 
-def ridge_spacing(pixels: np.ndarray, expected: float) -> float | None:
+def ridge_spacing(pixels: np.ndarray | Pyramid, expected: float) -> float | None:
     """The typical distance between ridges in pixels, from 2.6 to 28; None where nothing repeats.
 
     Clear ridges of about the `expected` spacing end the search early.
@@ -80,12 +80,11 @@ def _near(patches: list[_Patch], period: float) -> list[_Patch]:
     return [patch for patch in patches if 0.65 < patch.period / period < 1.55]
 
 
-def _measure(pixels: np.ndarray, level: int) -> list[_Patch]:
+def _measure(image: np.ndarray | Pyramid, level: int) -> list[_Patch]:
     """The patches that hold ridges after `level` halvings, with their periods in the image's own pixels."""
-    if min(pixels.shape) >> level < _PATCH:
+    if min(image.shape) >> level < _PATCH:
         return []
-    for _ in range(level):
-        pixels = halve(pixels)
+    pixels = halved(image, level)
     rows, columns = (_patch_lines(length) for length in pixels.shape)
     at_once = max(1, _PATCHES_AT_ONCE * _PATCH // len(columns)) * _PATCH
     count = len(rows) * len(columns) / _PATCH**2

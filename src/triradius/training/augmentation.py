@@ -26,9 +26,13 @@ def square_view(offsets: Tensor) -> Tensor:
     return torch.stack(torch.meshgrid(offsets, offsets, indexing="xy"), -1)
 
 
-def turn(x: Tensor, y: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
-    """The vector (x, y), turned by the angle of (cos, sin)."""
-    return x * cos - y * sin, x * sin + y * cos
+def _turning(turns: Tensor) -> Tensor:
+    return (turns @ _TURNING).view(-1, 2, 2)
+
+
+def turned(views: Tensor, turns: Tensor) -> Tensor:
+    """Views, one for each print, turned as `sample_view` turns them: the points in the field's own axes."""
+    return views @ _turning(turns)[:, None]
 
 
 def sample_view(fields: Tensor, view: Tensor, centres: Tensor, turns: Tensor) -> Tensor:
@@ -38,7 +42,7 @@ def sample_view(fields: Tensor, view: Tensor, centres: Tensor, turns: Tensor) ->
     The vectors come back in the view's own axes, and are zero beyond the field.
     """
     # Matrix products keep the exported graph short, and each of its nodes costs time on every print.
-    turning = (turns @ _TURNING).view(-1, 2, 2)
+    turning = _turning(turns)
     # `grid_sample` counts from -1 to 1 across the field.
     cell = _ACROSS / fields.shape[3] + _DOWN / fields.shape[2]
     placing = torch.cat([turning * cell, ((centres + 0.5) * cell - 1)[:, None]], 1)
@@ -50,6 +54,10 @@ def sample_view(fields: Tensor, view: Tensor, centres: Tensor, turns: Tensor) ->
 
 def as_turns(angles: Tensor) -> Tensor:
     return torch.stack([angles.cos(), angles.sin()], 1)
+
+
+def as_angles(turns: Tensor) -> Tensor:
+    return torch.atan2(turns[:, 1], turns[:, 0])
 
 
 def smooth_noise(count: int, channels: int, knots: int, size: int) -> Tensor:
@@ -64,6 +72,11 @@ def distort(view: Tensor, count: int, scale: float, warp: float) -> Tensor:
     (by about `warp` cells), as skin is."""
     stretch = (torch.randn(count, 1, 1, 1) * scale + torch.randn(count, 1, 1, 2) * scale / 2).exp()
     return view * stretch + warp * smooth_noise(count, 2, 5, len(view)).permute(0, 2, 3, 1)
+
+
+def squeeze(views: Tensor, amounts: Tensor) -> Tensor:
+    """Views, one for each print, that show it narrower and taller, by a ratio of exp(`amounts`) in all."""
+    return views * (amounts[:, None, None, None] * torch.tensor([0.5, -0.5])).exp()
 
 
 def pinch(views: Tensor, centres: Tensor, reach: Tensor, strength: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ import warnings
 import torch
 
 from triradius.model.network import INPUT
+from triradius.training.packing import with_attachments
 from triradius.training.quantising import quantised
 from triradius.training.recipe import Fitted
 
@@ -14,7 +15,15 @@ _OPSET = 17
 
 
 def export_network(fitted: Fitted) -> bytes:
-    """The network alone, as ONNX."""
+    """The network and its attachments, as ONNX without a manifest."""
+    attachments = {
+        name: _exported(part) if isinstance(part, Fitted) else part
+        for name, part in fitted.attachments.items()
+    }
+    return with_attachments(_exported(fitted), attachments)
+
+
+def _exported(fitted: Fitted) -> bytes:
     axes = {name: {0: "prints"} for name in (INPUT, *fitted.outputs)}
     axes[INPUT] |= {axis + 1: f"axis{axis}" for axis in fitted.free_axes}
     buffer = io.BytesIO()

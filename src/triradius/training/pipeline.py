@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -66,11 +67,15 @@ def train(
     jobs: int | None = None,
     progress: Progress = ignore,
     notify: Callable[[str], None] = ignore,
+    checkpoints: Path | None = None,
 ) -> Training:
-    """Cross-validate, and calibrate a model of all the data on the out-of-fold logits."""
+    """Cross-validate, and calibrate a model of all the data on the out-of-fold logits.
+
+    Finished stages are kept in the folder `checkpoints`, from which a later run takes those that it can.
+    """
     name = name or recipe.name
     # The longest fit goes first, so that no core waits for it at the end.
-    fits = _fits(recipe, corpus, [None, *corpus.folds], jobs, progress, notify)
+    fits = _fits(recipe, corpus, [None, *corpus.folds], jobs, progress, notify, checkpoints)
     validation = _validate(recipe, corpus, name, fits, jobs, progress)
     evaluation = validation.evaluate()
     manifest = _manifest(recipe, corpus, name, None, fits[None])
@@ -90,9 +95,10 @@ def _fits(
     jobs: int | None,
     progress: Progress,
     notify: Callable[[str], None],
+    checkpoints: Path | None = None,
 ) -> dict[int | None, Fit]:
     fits = {}
-    for fold, fit in zip(folds, fit_all(recipe, corpus, folds, jobs, progress), strict=True):
+    for fold, fit in zip(folds, fit_all(recipe, corpus, folds, jobs, progress, checkpoints), strict=True):
         fits[fold] = fit
         held_out = "nothing" if fold is None else f"fold {fold}"
         notify(f"Trained model {len(fits)} of {len(folds)}, with {held_out} held out.")
@@ -155,6 +161,7 @@ def _manifest(recipe: AnyRecipe, corpus: Corpus, name: str, fold: int | None, fi
         calibration=Calibration(1.0, {}),
         fuzzy=recipe.fuzzy,
         limits=recipe.limits,
+        second_opinion=recipe.second_opinion,
         training=training,
     )
 

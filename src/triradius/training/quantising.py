@@ -10,7 +10,7 @@ import onnx
 from triradius.model.network import INPUT
 
 # isort: split
-# `network` must come first, as it turns ONNX Runtime's telemetry off.
+# `network` must come first, as importing it turns ONNX Runtime's telemetry off.
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
 

@@ -10,9 +10,10 @@ import torch
 
 from triradius.datasets.samples import Sample
 from triradius.decision.calibration import Truth
-from triradius.decision.evidence import Limits
 from triradius.decision.fuzzy import FuzzyRule
+from triradius.decision.refusals import RefusalLimits
 from triradius.model.features import FeatureSpec
+from triradius.model.manifest import SecondOpinion
 from triradius.reading.prints import Print
 
 Prepared = TypeVar("Prepared")
@@ -47,6 +48,8 @@ class Fitted:
     typical: np.ndarray | None = None
     #: Learning curves, by name.
     history: dict[str, list[float]] = field(default_factory=dict)
+    #: What the model file keeps beside the network, by name: further networks, or bytes.
+    attachments: "dict[str, Fitted | bytes]" = field(default_factory=dict)
 
 
 class Recipe(ABC, Generic[Prepared]):
@@ -68,8 +71,13 @@ class Recipe(ABC, Generic[Prepared]):
         return None
 
     @property
-    def limits(self) -> Limits | None:
-        """How to judge the network's `evidence`, if it gives any."""
+    def limits(self) -> RefusalLimits | None:
+        """What refuses an image, if the network gives `evidence`."""
+        return None
+
+    @property
+    def second_opinion(self) -> SecondOpinion | None:
+        """When to ask the ridge network, if `fit` gives one."""
         return None
 
     @abstractmethod

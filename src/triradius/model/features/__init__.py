@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from triradius.decision.refusals import RefusalLimits
 from triradius.errors import ModelError
 from triradius.reading.prints import Print
+from triradius.ridges.scale import Scale
 
 #: The module of each kind, under `triradius`. It is imported only when a model names its kind.
 KINDS = {
@@ -30,6 +32,9 @@ class Features(NamedTuple):
     ppi: float | None
     #: Image pixels to a cell, where the array is a grid over the whole image.
     step: float | None = None
+    scale: Scale | None = None
+    #: The print at the working resolution, for the stages that read single ridges.
+    working: np.ndarray | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +48,10 @@ class FeatureSpec:
         if self.kind not in KINDS:
             raise ModelError(f"it uses features unknown to this release ({self.kind!r}); upgrade Triradius")
 
-    def extract(self, image: Print) -> Features:
-        """The features of a print; raises `Refusal` if it is unusable."""
+    def extract(self, image: Print, limits: RefusalLimits | None = None) -> Features:
+        """The features of a print; raises `Refusal` if it is unusable, by `limits` if the kind takes any."""
         module = import_module(f"triradius.{KINDS[self.kind]}")
-        features: Features = module.extract(image, **self.parameters)
+        features: Features = module.extract(
+            image, **self.parameters, **({"limits": limits} if limits else {})
+        )
         return features

@@ -11,12 +11,12 @@ from triradius.training.augmentation import (
     mirror_fields,
     sample_view,
     square_view,
-    turn,
+    turned,
     uniform,
     wear,
 )
 from triradius.training.default.networks import BLOCK, Locator, block_centres
-from triradius.training.default.outlines import Outlines, cut_to
+from triradius.training.default.outlines import Outlines, cut_to, random_outlines
 from triradius.training.default.studies import CANVAS, Collection
 from triradius.training.descent import autocast
 
@@ -47,9 +47,8 @@ def locating_loss(locator: Locator, prints: Collection, non_prints: Tensor, coun
     halved = functional.avg_pool2d(mirror_fields(fields, flip), 2)
     seen = sample_view(halved, view / 2, (centres - 0.5) / 2, turns)
 
-    outlines = Outlines(chance(count, 0.65), torch.where(chance(count, 0.55), 13.0, 5.0))
-    upright = torch.stack(turn(view[..., 0], view[..., 1], turns[:, :1, None], turns[:, 1:, None]), -1)
-    depth = outlines.depth(upright)
+    outlines = random_outlines(chance(count, 0.65), torch.where(chance(count, 0.55), 13.0, 5.0))
+    depth = outlines.clearance(turned(view, turns))
     ridged = functional.avg_pool2d(seen.square().sum(1).sqrt() * (depth > 0), BLOCK // 2)
     maps = autocast(locator, cut_to(wear(seen, 0.6), depth)).cpu()
 

@@ -64,24 +64,57 @@ class Locator(nn.Module):
 
 
 class Classifier(nn.Module):
-    """From the `pattern_view` of an upright print to logits."""
+    """From the `pattern_view` of an upright print to logits, then the log odds that it is a print."""
 
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            _convolution(2, 16),
-            _convolution(16, 32, 2),
-            _Residual(32),
+            _convolution(2, 32, 2, kernel=4),
+            _convolution(32, 32),
             _convolution(32, 48, 2),
             _Residual(48),
             _convolution(48, 64, 2),
+            _Residual(64),
             _convolution(64, 64),
         ).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * 64, len(PATTERNS)))
+        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * 64, len(PATTERNS) + 1))
 
     def forward(self, view: Tensor) -> Tensor:
         maps = self.layers(view.contiguous(memory_format=torch.channels_last)).float()
         return self.head(torch.cat([maps.mean((2, 3)), maps.amax((2, 3))], 1))
+
+
+class RidgeReader(nn.Module):
+    """From the ridges around the centre of an upright print, as `features.detail` gives them, to logits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            _convolution(1, 16, 2, kernel=4),
+            _convolution(16, 32, 2),
+            _convolution(32, 32),
+            _convolution(32, 64, 2),
+            _Residual(64),
+            _convolution(64, 96, 2),
+            _convolution(96, 96),
+        ).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * 96, len(PATTERNS)))
+
+    def forward(self, wave: Tensor) -> Tensor:
+        maps = self.layers(wave.contiguous(memory_format=torch.channels_last)).float()
+        return self.head(torch.cat([maps.mean((2, 3)), maps.amax((2, 3))], 1))
+
+
+class RidgeNetwork(nn.Module):
+    """The ridge network's mean `logits` over each wave and its mirror image."""
+
+    def __init__(self, reader: RidgeReader) -> None:
+        super().__init__()
+        self.reader = reader
+
+    def forward(self, waves: Tensor) -> Tensor:
+        both = self.reader(torch.cat([waves, waves.flip(3)])).view(2, -1, len(PATTERNS))
+        return (both[0] + both[1][:, MIRRORED]) / 2
 
 
 def block_centres(rows: int, columns: int) -> Tensor:
@@ -117,9 +150,10 @@ class PatternNetwork(nn.Module):
         seen = sample_view(fields, self.view, centre, turn)
         flow = functional.avg_pool2d(seen[:, :, 8:-8, 8:-8], 3)
         clarity = flow.square().sum(1).sqrt().mean((1, 2))[:, None]
-        return self.logits(seen), torch.cat([centre, turn], 1), torch.cat([evidence, clarity], 1)
+        logits, likeness = self.logits(seen).split(len(PATTERNS), 1)
+        return logits, torch.cat([centre, turn], 1), torch.cat([evidence, clarity, likeness], 1)
 
     def logits(self, seen: Tensor) -> Tensor:
         """The mean over each view and its mirror image, which is steadier and favours neither loop."""
-        both = self.classifier(torch.cat([seen, mirrored(seen)])).view(2, -1, len(PATTERNS))
-        return (both[0] + both[1][:, MIRRORED]) / 2
+        both = self.classifier(torch.cat([seen, mirrored(seen)])).view(2, -1, len(PATTERNS) + 1)
+        return (both[0] + both[1][:, [*MIRRORED, len(PATTERNS)]]) / 2

@@ -76,6 +76,34 @@ def _rings(rng: np.random.Generator) -> np.ndarray:
     return _wave(rng, np.hypot(x, y) if rng.random() < 0.85 else np.maximum(abs(x), abs(y)))
 
 
+def _lines(rng: np.random.Generator, phase: np.ndarray) -> np.ndarray:
+    """A line for each whole number of `phase`: a smooth wave, or thin strokes."""
+    wave = np.sin(np.float32(2 * np.pi) * phase)
+    return wave if rng.random() < 0.5 else np.where(wave > rng.uniform(0, 0.85), -1.0, 1.0)
+
+
+def _contours(rng: np.random.Generator) -> np.ndarray:
+    """A contour map, or interference fringes."""
+    height = cv2.GaussianBlur(clouds(rng, _X.shape, rng.uniform(90, 300))[::4, ::4], (0, 0), 4)
+    height = cv2.resize(height, (SIZE, SIZE))
+    slope = float(np.hypot(*np.gradient(height[::8, ::8], 8)).mean())
+    return _lines(rng, height / np.float32(slope * rng.uniform(7, 18)))
+
+
+def _knots(rng: np.random.Generator) -> np.ndarray:
+    """The grain of a plank: rings around a knot, which part the straight lines that run past it."""
+    angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])
+    x, y = rng.uniform(150, 360, 2)
+    along, across = (
+        _along(a) - np.float32(x * np.cos(a) + y * np.sin(a)) for a in (angle, angle + np.pi / 2)
+    )
+    rings = np.hypot(along / np.float32(rng.uniform(1, 3)), across)
+    nearness = np.exp(-np.square(rings / np.float32(rng.uniform(50, 150))))
+    grain = np.abs(across) + nearness * (rings - np.abs(across))
+    grain += clouds(rng, _X.shape, rng.uniform(30, 120)) * np.float32(rng.uniform(0, 3))
+    return _lines(rng, grain / np.float32(rng.uniform(8, 22)))
+
+
 def _shapes(rng: np.random.Generator) -> np.ndarray:
     canvas = np.full((SIZE, SIZE), 128, np.uint8)
     outlined = rng.random()
@@ -124,6 +152,8 @@ _MAKERS: tuple[Callable[[np.random.Generator], np.ndarray], ...] = (
     _grid,
     _rings,
     _rings,
+    _contours,
+    _knots,
     _shapes,
     _scene,
     _shading,
