@@ -57,4 +57,11 @@ def test_every_part_of_a_manifest_is_kept():
         "training": {"seed": 7},
     }
     kept = json.loads(Manifest.from_json(json.dumps(stored)).to_json())
+    implied = {
+        **{"least_pixels": 40, "least_inches": 0.2, "most_square_inches": 250},
+        **{"blank_contrast": 6, "blank_spread": 20, "least_area": 0.03, "useful_area": 0.09},
+        **{"likely": 3, "sure": 7, "full_share": 0.25, "least_share": 0.003, "doubt": 3, "few_ridges": 0.05},
+    }
+    limits = kept.pop("limits")
+    assert (stored.pop("limits") | implied).items() <= limits.items()
     assert {key: kept[key] for key in stored} == stored | {"format_version": FORMAT_VERSION}

@@ -3,7 +3,7 @@
 from triradius.cli import learning
 from triradius.cli.console import counted, progress, say
 from triradius.cli.learning import ModelOutput, Name
-from triradius.cli.options import Data, Jobs, Mirrored, ModelFile, Overwrite, Ppi
+from triradius.cli.options import Data, Jobs, Mirrored, ModelFile, Overwrite, Ppi, Raw
 from triradius.cli.outputs import check_outputs
 from triradius.errors import needs_extra
 
@@ -16,6 +16,7 @@ def command(
     overwrite: Overwrite = False,
     ppi: Ppi = None,
     mirrored: Mirrored = None,
+    raw: Raw = None,
     jobs: Jobs = None,
 ) -> int:
     """Refit a model's confidence and candidates to your own labelled prints.
@@ -31,9 +32,13 @@ def command(
 
     old = load_model(model)
     with progress() as report:
-        result = calibrate(data, old, name=name, ppi=ppi, mirrored=mirrored, jobs=jobs, progress=report)
+        result = calibrate(
+            data, old, name=name, ppi=ppi, mirrored=mirrored, raw=raw, jobs=jobs, progress=report
+        )
     learning.write(output, result.model.data)
     learning.say_unreadable(result.unreadable)
+    if result.model_labels:
+        say(f"Left out {counted(result.model_labels, 'label')} that a model made.")
     if result.refused:
         say(f"Left out {counted(result.refused, 'print')} that the model refuses.")
     learning.say_thin_classes(result.model)

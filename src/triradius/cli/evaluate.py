@@ -108,7 +108,17 @@ def command(
             from triradius.training.pipeline import cross_validate
 
             corpus = learning.gather_corpus(
-                chosen, data, also_train, unlabelled, seed, ppi, mirrored, jobs, show
+                chosen,
+                data,
+                also_train,
+                unlabelled,
+                seed,
+                ppi,
+                mirrored,
+                jobs,
+                show,
+                raw,
+                score_model_labels=False,
             )
             check_options(corpus.classes, options)
             validation = cross_validate(chosen, corpus, jobs=jobs, progress=show, notify=say)

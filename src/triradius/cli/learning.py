@@ -115,6 +115,8 @@ def gather_corpus(
     mirrored: bool | None,
     jobs: int | None,
     report: Report,
+    raw: tuple[int, int] | None = None,
+    score_model_labels: bool = True,
 ) -> "Corpus":
     """Read the prints of a run, and say what became of them before training starts."""
     from triradius.training.corpus import gather
@@ -127,6 +129,8 @@ def gather_corpus(
         seed=seed,
         ppi=ppi,
         mirrored=mirrored,
+        raw=raw,
+        score_model_labels=score_model_labels,
         jobs=jobs,
         progress=report,
         on_unreadable=say_unreadable,

@@ -8,7 +8,7 @@ import typer
 from triradius.cli import learning
 from triradius.cli.console import progress, say
 from triradius.cli.learning import AlsoTrain, KeepFolds, ModelOutput, Name, Settings, Unlabelled
-from triradius.cli.options import Data, Jobs, Mirrored, Overwrite, Ppi, Seed
+from triradius.cli.options import Data, Jobs, Mirrored, Overwrite, Ppi, Raw, Seed
 from triradius.cli.outputs import check_outputs
 from triradius.errors import UsageError
 from triradius.training.recipes import load_recipe
@@ -35,6 +35,7 @@ def command(
     overwrite: Overwrite = False,
     ppi: Ppi = None,
     mirrored: Mirrored = None,
+    raw: Raw = None,
     jobs: Jobs = None,
 ) -> int:
     """Train a model from labelled prints.
@@ -52,7 +53,7 @@ def command(
 
     with progress() as report:
         corpus = learning.gather_corpus(
-            chosen, data, also_train, unlabelled, seed, ppi, mirrored, jobs, report
+            chosen, data, also_train, unlabelled, seed, ppi, mirrored, jobs, report, raw
         )
         training = train(
             chosen, corpus, name=name, jobs=jobs, progress=report, notify=say, checkpoints=checkpoints

@@ -12,6 +12,7 @@ from triradius.errors import DataError
 from triradius.evaluation.assessment import count_seen
 from triradius.evaluation.exposure import record
 from triradius.evaluation.trials import (
+    MODEL_LABELS,
     Data,
     Failure,
     Observation,
@@ -20,6 +21,7 @@ from triradius.evaluation.trials import (
     ignore,
     run_trials,
     samples_in,
+    without_model_labels,
 )
 from triradius.evaluation.truth import check_labels, label_column, truth_of
 from triradius.model.manifest import Manifest
@@ -40,6 +42,8 @@ class Recalibration:
     unreadable: list[Failure]
     #: The images and people that the network was trained on, and the prints that this touches.
     seen: dict[str, int]
+    #: The labels that were left out because a model made them.
+    model_labels: int
 
 
 def calibrate(
@@ -49,12 +53,16 @@ def calibrate(
     name: str | None = None,
     ppi: float | None = None,
     mirrored: bool | None = None,
+    raw: tuple[int, int] | None = None,
     jobs: int | None = None,
     progress: Progress = ignore,
 ) -> Recalibration:
     """Refit the calibration of `model` (by default the bundled one) to the labelled prints in `data`."""
     model = model or load_model()
-    samples = [sample for sample in samples_in(data) if truth_of(sample, model.classes)]
+    samples, model_labels = without_model_labels(samples_in(data))
+    samples = [sample for sample in samples if truth_of(sample, model.classes)]
+    if model_labels and not samples:
+        raise DataError(MODEL_LABELS)
     if not samples:
         raise DataError(
             f"Calibration needs labelled prints: the data has no {label_column(model.classes)} column."
@@ -64,7 +72,9 @@ def calibrate(
     training = {key: value for key, value in model.manifest.training.items() if key != "calibration"}
     manifest = replace(model.manifest, name=name or model.manifest.name, training=training)
     bare = Model(with_manifest(model.data, manifest))
-    (trial,), unreadable = run_trials([bare], samples, Options(ppi=ppi, mirrored=mirrored), jobs, progress)
+    (trial,), unreadable = run_trials(
+        [bare], samples, Options(ppi=ppi, mirrored=mirrored, raw=raw), jobs, progress
+    )
     usable = len({seen.digest for seen in trial.observations if seen.inference.logits is not None})
     if usable < FEWEST_PRINTS:
         raise DataError(
@@ -77,7 +87,7 @@ def calibrate(
     manifest = replace(manifest, training=training | {"calibration": kept})
     result = calibrated(model.data, manifest, trial.observations)
     refused = sum(seen.inference.logits is None for seen in trial.observations)
-    return Recalibration(result, refused, unreadable, count_seen([trial]))
+    return Recalibration(result, refused, unreadable, count_seen([trial]), model_labels)
 
 
 def calibrated(network: bytes, manifest: Manifest, observations: Sequence[Observation]) -> Model:

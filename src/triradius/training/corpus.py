@@ -20,6 +20,7 @@ from triradius.decision.refusals import Refusal
 from triradius.errors import DataError, UsageError
 from triradius.evaluation.exposure import image_digest
 from triradius.evaluation.trials import (
+    MODEL_LABELS,
     Data,
     Failure,
     Progress,
@@ -111,14 +112,24 @@ def gather(
     seed: int = 0,
     ppi: float | None = None,
     mirrored: bool | None = None,
+    raw: tuple[int, int] | None = None,
+    score_model_labels: bool = True,
     jobs: int | None = None,
     progress: Progress = ignore,
     on_unreadable: Callable[[Sequence[Failure]], None] = ignore,
 ) -> Corpus:
-    """Read and prepare every print. Raises `DataError`, as early as it can, if the data cannot train."""
-    roles, left_out = _roles(
-        recipe, samples_in(data), samples_in(also_train), list(_unlabelled(recipe, unlabelled))
+    """Read and prepare every print. Raises `DataError`, as early as it can, if the data cannot train.
+
+    Unless `score_model_labels`, a print whose label a model made only trains.
+    """
+    given = samples_in(data)
+    scored = [sample for sample in given if score_model_labels or not sample.by_model]
+    if given and not scored:
+        raise DataError(MODEL_LABELS)
+    extra = [sample for sample in given if sample.by_model and not score_model_labels] + samples_in(
+        also_train
     )
+    roles, left_out = _roles(recipe, scored, extra, list(_unlabelled(recipe, unlabelled)))
     labelled = [sample for sample, role in roles.items() if role in ("scored", "training")]
     four_class_labels = recipe.classes == PATTERNS and all(sample.label != TENTED_ARCH for sample in labelled)
     classes = SCHEMES[4] if four_class_labels else recipe.classes
@@ -126,14 +137,14 @@ def gather(
     _check_counts([truth_of(sample, classes) for sample in labelled], classes, "prints")
     find_groups(list(roles))  # A bad fold column is reported before the images are read.
 
-    reading = Options(ppi=ppi, mirrored=mirrored)
+    reading = Options(ppi=ppi, mirrored=mirrored, raw=raw)
     results, unreadable = read_each(
         partial(_prepare, recipe, seed), list(roles), None, reading, jobs, progress
     )
     on_unreadable(unreadable)
-    given = {sample.fold for sample, _ in results if roles[sample] == "scored"}
+    folds = {sample.fold for sample, _ in results if roles[sample] == "scored"}
     # Data that is all in one fold, such as a part of a larger set, is dealt out afresh.
-    samples = [replace(s, fold=None) if given == {s.fold} else s for s, _ in results]
+    samples = [replace(s, fold=None) if folds == {s.fold} else s for s, _ in results]
     dealt = assign_folds(samples, seed, signatures=[result.signature for _, result in results])
     entries = [
         Entry(

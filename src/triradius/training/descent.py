@@ -82,6 +82,3 @@ def check_positive(recipe: object, *settings: str) -> None:
     for name in settings:
         if not getattr(recipe, name) > 0:
             raise UsageError(f"The setting {name} must be above 0.")
-
-
-descend, quickly = train_epochs, autocast

@@ -150,7 +150,7 @@ class PatternNetwork(nn.Module):
         seen = sample_view(fields, self.view, centre, turn)
         flow = functional.avg_pool2d(seen[:, :, 8:-8, 8:-8], 3)
         clarity = flow.square().sum(1).sqrt().mean((1, 2))[:, None]
-        logits, likeness = self.logits(seen).split(len(PATTERNS), 1)
+        logits, likeness = self.logits(seen).split([len(PATTERNS), 1], 1)
         return logits, torch.cat([centre, turn], 1), torch.cat([evidence, clarity, likeness], 1)
 
     def logits(self, seen: Tensor) -> Tensor:
