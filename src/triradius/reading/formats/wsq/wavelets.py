@@ -118,7 +118,7 @@ def _margin(filters: Filters) -> int:
     return max(len(filters.low), len(filters.high)) // 2
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _matrices(length: int, filters: Filters) -> np.ndarray:
     """For each tile of outputs, the weights (inputs, outputs) of the low and high inputs around it.
 
