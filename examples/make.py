@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from triradius.datasets.tables import TABLE_NAME, write_table
 from triradius.patterns import PATTERNS
 from triradius.synthesis import synthesize
 from triradius.synthesis.files import COLUMNS, write_print
+from triradius.tables.reader import TABLE_NAME
+from triradius.tables.writer import write_table
 
 folder = Path(__file__).parent
 rows = []

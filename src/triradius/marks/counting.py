@@ -13,6 +13,8 @@ from triradius.ridges.enhancement import enhance
 _MARGIN = 20
 #: A wave fainter than the first has no ridges to count, and one fainter than the second may hide one.
 _UNREADABLE, _FAINT = 0.1, 0.3
+#: The share of the line that may pass over a smudge.
+_MOST_HIDDEN = 0.45
 #: A ridge within this share of the spacing from an end of the line is that end's own.
 _OWN_RIDGE = 0.3
 
@@ -31,6 +33,9 @@ def find_crossings(skin: Skin, start: complex, end: complex) -> Crossings | None
     length = round(abs(span) / skin.unit)
     if length < 2:
         return Crossings((), True)
+    hidden = 1 - np.mean([skin.shows(start + span * share / 16) for share in range(1, 16)])
+    if hidden > _MOST_HIDDEN:
+        return None
     # The strip is at 500 ppi, and turned so that the line runs from left to right.
     rows, columns = np.ogrid[-_MARGIN : _MARGIN + 1, -_MARGIN : length + _MARGIN + 1]
     places = (start + span / length * (columns + 1j * rows)).astype(np.complex64)
@@ -42,7 +47,7 @@ def find_crossings(skin: Skin, start: complex, end: complex) -> Crossings | None
     turns = np.maximum.accumulate(turns if turns[-1] > turns[0] else -turns)
     ridges = np.arange(np.ceil(turns[0] + _OWN_RIDGE), turns[-1] - _OWN_RIDGE)
     crossings = start + span * np.searchsorted(turns, ridges) / length
-    return Crossings(tuple(map(as_point, crossings.tolist())), bool(amplitude.min() > _FAINT))
+    return Crossings(tuple(map(as_point, crossings.tolist())), bool(amplitude.min() > _FAINT and not hidden))
 
 
 def _phase(wave: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

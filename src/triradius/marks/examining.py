@@ -3,6 +3,7 @@
 from cmath import rect
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from math import log2, pi
 
 import numpy as np
@@ -90,7 +91,8 @@ def _examine(
     fitting = fitting_classes(skin, cores, deltas, upright)
     agreed = next((pattern for pattern in fitting if merge(pattern, classes) == label), None)
     if agreed is None:
-        return replace(marks, agree=False, suggested=fitting[0])
+        # To show no core is to show an arch only if there is no smudge for one to lie under.
+        return replace(marks, agree=False, suggested=fitting[0] if cores or skin.is_whole else None)
     marks = _with_counts(replace(marks, agree=True), skin, agreed, upright)
     return _with_subtype_and_tracing(marks, skin) if agreed == WHORL else marks
 
@@ -118,13 +120,14 @@ def _with_counts(marks: Marks, skin: Skin, pattern: str, upright: complex) -> Ma
     """A loop's delta lies on the side that it does not open to. A middle delta is not counted from."""
     sides = {LEFT_LOOP: [RIGHT], RIGHT_LOOP: [LEFT], WHORL: [LEFT, RIGHT]}.get(pattern, [])
     counts: dict[str, int | None] = {side: None if side in sides else 0 for side in (LEFT, RIGHT)}
-    deltas = [*marks.deltas[:1], *marks.deltas[1:][-1:]] if marks.cores else []
-    if len(deltas) == 1 and pattern == WHORL:
+    # A whorl's hidden core may be the nearer one.
+    deltas = [*marks.deltas[:1], *marks.deltas[1:][-1:]] if len(marks.cores) >= len(sides) else []
+    if len(deltas) == 1 and len(sides) == 2:
         middle = sum(core.place for core in marks.cores) / len(marks.cores)
         sides = [RIGHT if ((deltas[0].place - middle) / upright).real > 0 else LEFT]
     lines, doubt = [], 1
     for side, delta in zip(sides, deltas, strict=False):
-        core = _nearest(marks.cores, delta)
+        core = min(marks.cores, key=partial(_ridges_between, skin, delta))
         strength = min(core.strength, delta.strength)
         if strength < _TOO_FAINT or not (crossings := find_crossings(skin, delta.place, core.place)):
             continue
@@ -144,11 +147,13 @@ def _with_subtype_and_tracing(marks: Marks, skin: Skin) -> Marks:
         marks = replace(marks, subtype=kinds[0], other_subtypes=kinds[1:])
     if len(deltas) < 2 or not cores:
         return marks
-    if trace := trace_ridge(skin, deltas[0], deltas[-1], _nearest(cores, deltas[0]).place):
+    nearest = min((core.place for core in cores), key=lambda place: abs(place - deltas[0].place))
+    if trace := trace_ridge(skin, deltas[0], deltas[-1], nearest):
         tracing, *others = tracings(trace.ridges, marks.count_doubt)
         marks = replace(marks, trace=trace, tracing=tracing, other_tracings=tuple(others))
     return marks
 
 
-def _nearest(cores: tuple[SingularPoint, ...], delta: SingularPoint) -> SingularPoint:
-    return min(cores, key=lambda core: abs(core.place - delta.place))
+def _ridges_between(skin: Skin, delta: SingularPoint, core: SingularPoint) -> float:
+    """Roughly, by the flow. Of several cores, a count goes to the one that is fewest ridges away."""
+    return float(np.abs(np.diff(skin.climb(delta.place, core.place))).sum())

@@ -15,13 +15,18 @@ import numpy as np
 
 from triradius.marks.clues import clues
 from triradius.ridges.flow import RidgeFlow, smooth
+from triradius.ridges.foreground import find_covered
 from triradius.ridges.winding import CORE, find_windings
 
 #: A place and its strength.
 Peak = tuple[complex, float]
 
-#: The strength that a point needs when the class expects it, and when it does not.
-_FAINT, _PLAIN = 0.08, 0.35
+#: The strength that a core and a delta need when the class expects them, and any point when it does not.
+_FAINT_CORE, _FAINT_DELTA, _PLAIN = 0.08, 0.2, 0.35
+#: By an edge or a hole, a point needs up to this much more: the network guesses there at what lies beyond.
+_CORE_BY_EDGE, _DELTA_BY_EDGE = 0.2, 0.48
+#: The strength that a third core needs without a third delta.
+_THIRD_CORE = 0.55
 #: The share of a core's strength that the map of twins must have there, likewise.
 _FAINT_TWIN, _PLAIN_TWIN = 0.15, 0.6
 #: Twins lie within this distance of each other, and all points within the second of the strongest core.
@@ -41,13 +46,21 @@ def find_points(
         return [], []
     core_map, delta_map, twin_map = _maps(working, flow, round(angle / (pi / 2)))
     near_print = cv2.dilate(flow.foreground.astype(np.uint8), np.ones((3, 3), np.uint8))
-    cores, deltas = _peaks(core_map, near_print), _peaks(delta_map, near_print)
+    covered = find_covered(flow.ridged & flow.foreground).astype(np.float32)
+    support = cv2.GaussianBlur(covered, (0, 0), 2, borderType=cv2.BORDER_CONSTANT)
+    bare = np.where(near_print, 1 - support, np.inf)
+    cores = _peaks(core_map, _FAINT_CORE + _CORE_BY_EDGE * bare)
     if cores:
         cores = [core for core in cores if abs(core[0] - cores[0][0]) < _REACH]
     cores = _admitted(_with_twins(cores, twin_map / (core_map + 1e-6), flow, pairs), pairs)
+    # The delta of a tiny pocket is as faint as its cores.
+    pocket = cv2.dilate(twin_map, np.ones((7, 7), np.uint8)) > (_FAINT_CORE if len(cores) > 1 else 1)
+    deltas = _peaks(delta_map, np.where(pocket, _FAINT_CORE, _FAINT_DELTA) + _DELTA_BY_EDGE * bare)
     deltas = _admitted(_around(cores, deltas, rect(1, angle)), max(pairs, min(len(cores), 2)))
-    # Each core has its delta, though that may be out of view. A third of either needs the other's support.
-    cores, deltas = cores[: max(2, len(deltas))], deltas[: max(pairs, len(cores), 1) + (len(cores) == 2)]
+    # Each core has its delta, though either may be out of view.
+    if len(cores) == 3 and len(deltas) < 3 and cores[2][1] < _THIRD_CORE:
+        del cores[2]
+    del deltas[_MOST if len(cores) > 1 else max(pairs, 1) :]
 
     def in_pixels(peaks: list[Peak]) -> list[Peak]:
         return [
@@ -74,11 +87,11 @@ def _maps(working: np.ndarray, flow: RidgeFlow, quarters: int) -> np.ndarray:
     return np.ascontiguousarray(np.rot90(maps, -quarters, (1, 2)))
 
 
-def _peaks(strengths: np.ndarray, allowed: np.ndarray) -> list[Peak]:
-    """A map's peaks, the strongest first, each placed between cells by its neighbours."""
-    highest = (strengths == cv2.dilate(strengths, np.ones((3, 3), np.uint8))) & (strengths > _FAINT)
+def _peaks(strengths: np.ndarray, least: np.ndarray) -> list[Peak]:
+    """A map's peaks above `least`, the strongest first, each placed between cells by its neighbours."""
+    highest = (strengths == cv2.dilate(strengths, np.ones((3, 3), np.uint8))) & (strengths > least)
     padded, peaks = np.pad(strengths, 1), []
-    for row, column in np.argwhere(highest & (allowed > 0)).tolist():
+    for row, column in np.argwhere(highest).tolist():
         weights = padded[row : row + 3, column : column + 3] ** 2
         place = complex(column, row) + 1.2 * complex((weights * _AROUND).sum() / weights.sum())
         peaks.append((place, float(strengths[row, column])))

@@ -1,6 +1,7 @@
 """A print's ridges as the rules need them: their direction at any place, and the ink along any path."""
 
 from cmath import phase, rect
+from functools import cached_property
 from math import log2
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from triradius.marks.records import SingularPoint
 from triradius.reading.prints import Print
 from triradius.ridges.flow import RidgeFlow, smooth
+from triradius.ridges.foreground import find_covered
 from triradius.ridges.orientation import CELL
 from triradius.ridges.spacing import TYPICAL_SPACING
 from triradius.ridges.winding import CORE, DELTA
@@ -49,9 +51,14 @@ class Skin:
         return rest.view(np.complex64)[..., 0] * self._turning(places)
 
     def shows(self, place: complex) -> bool:
-        """Whether a place is on the print."""
+        """Whether there are ridges to see at a place."""
         cell = self._cell(place)
-        return cell is not None and bool(self._flow.foreground[cell])
+        return cell is not None and bool(self._covered[cell])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether nearly all of the print shows ridges."""
+        return bool(self._covered.sum() > 0.9 * self._flow.foreground.sum())
 
     def onward(self, place: complex, heading: complex) -> complex | None:
         """The ridge's direction at a place, the way nearer to `heading`; None beyond the image."""
@@ -71,6 +78,10 @@ class Skin:
         places = start + (end - start) * (np.arange(48) + 0.5) / 48
         doubled = np.angle(self.directions(places[None])[0] * np.exp(-2j * phase(end - start)))
         return np.cumsum(-np.sin(np.unwrap(doubled) / 2)) * abs(end - start) / 48 / self.spacing
+
+    @cached_property
+    def _covered(self) -> np.ndarray:
+        return find_covered(self._flow.ridged & self._flow.foreground)
 
     def _cell(self, place: complex) -> tuple[int, int] | None:
         step, (rows, columns) = self._flow.field.step, self._rest.shape

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from triradius.decision.prediction import Prediction
 from triradius.marks import Marks, RidgeCount, SingularPoint, Trace
 from triradius.marks.export import to_dict, to_file
@@ -88,5 +90,5 @@ def explain(analysis: Analysis) -> Explanation:
     known = analysis.scale.ppi == image.ppi and not prediction.ppi_guessed
     in_mm = round(spacing * _MM_PER_INCH / analysis.scale.ppi, 2) if known else None
     # A finger that was cut from a photograph is rescaled; a print with oblong pixels is only stretched.
-    in_file = spacing / min(image.stretch)
+    in_file = spacing * float(np.linalg.norm(image.placement[:2, :2], 2))
     return Explanation(prediction, round(in_file, 1), in_mm, image, marks, to_file(marks, image))

@@ -29,3 +29,9 @@ def find_foreground(ridged: np.ndarray) -> np.ndarray:
         largest = ridged & (labels == 1 + stats[1:, cv2.CC_STAT_AREA].argmax())
         cv2.fillConvexPoly(mask, cv2.convexHull(cv2.findNonZero(largest.astype(np.uint8))), 1)
     return mask.astype(bool)
+
+
+def find_covered(ridged: np.ndarray) -> np.ndarray:
+    """The ridged cells with their small gaps filled, such as a core leaves. A punch hole stays open."""
+    padded = np.pad(ridged, 4).astype(np.uint8)
+    return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))[4:-4, 4:-4].astype(bool)
