@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -35,10 +36,11 @@ def new_axes(x: str, y: str, *, percent: str = "", size: tuple[float, float] = (
     return axes
 
 
-def embed(axes: Axes, caption: str) -> Html:
+def embed(axes: Axes, caption: str, *, legend_above: bool = False) -> Html:
     """The figure that `axes` is on, with a legend if its lines have labels, and a caption."""
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(edgecolor="none", fontsize=9)
+        above: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 2, "borderpad": 0}
+        axes.legend(edgecolor="none", fontsize=9, **(above if legend_above else {}))
     buffer = io.BytesIO()
     with rc_context({"svg.hashsalt": "triradius"}):  # The same plot gives the same bytes.
         axes.figure.figure.savefig(buffer, format="svg", metadata={"Date": None})

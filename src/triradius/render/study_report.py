@@ -126,7 +126,7 @@ def _warnings(found: _Figures) -> list[Html]:
         most, least = (pick(shares, key=shares.__getitem__, default=None) for pick in (max, min))
         if most and least and shares[most] - shares[least] > _WIDE_GAP:
             notices.append(
-                f"In the group {most}, {shares[most]:.0%} of {what}, and in {least} {shares[least]:.0%}. "
+                f"{shares[most]:.0%} of {what} in the group “{most}”, and {shares[least]:.0%} in “{least}”. "
                 "A difference between groups may come from that alone."
             )
         elif _MUCH_LEFT_OUT < overall < 1:
@@ -153,16 +153,25 @@ def _by_finger(found: _Figures, group: str) -> Html:
 
 
 def _counts(found: _Figures) -> list[Html]:
-    def rows(figures: Sequence[tuple[str, Figure]]) -> Html:
-        header = ["", "Group", "Mean", "n", "Refused", "Without a count"]
-        return table(header, [[name.capitalize(), figure.group, *_row([figure])] for name, figure in figures])
+    def cell(figure: Figure) -> Html:
+        left_out = f"n = {figure.n:,}; {figure.refused:.0%} refused; {figure.unmeasured:.0%} not counted"
+        return join([f"{_value(figure)} {_interval(figure)}", element("small", left_out)])
 
-    overall = [(_name(m), found.get("count", m, g)) for m in found.measures("count") for g in found.groups]
-    if not any(figure.n for _, figure in overall):
+    def means(rows: Sequence[tuple[str, str, str]]) -> Html:
+        cells = [
+            [name.capitalize(), *(cell(found.get("count", measure, g, fingers)) for g in found.groups)]
+            for name, measure, fingers in rows
+        ]
+        return table(["Mean", *found.groups], cells)
+
+    if not any(found.get("count", measure).n for measure in found.measures("count")):
         return [paragraph("No finger has a count.")]
-    by_finger = [(s, found.get("count", "ridge_count", g, s)) for s in list(SCOPES)[1:] for g in found.groups]
-    plot = _finger_plot(found, "count", "ridge_count", "Mean ridge count")
-    return [rows(overall), plot, element("h3", "Ridge count by hand and finger"), rows(by_finger)]
+    return [
+        means([(_name(measure), measure, BOTH_HANDS) for measure in found.measures("count")]),
+        _finger_plot(found, "count", "ridge_count", "Mean ridge count"),
+        element("h3", "Ridge count by hand and finger"),
+        means([(fingers, "ridge_count", fingers) for fingers in list(SCOPES)[1:]]),
+    ]
 
 
 def _heading(kind: str, measures: Sequence[str]) -> list[str]:
@@ -197,7 +206,7 @@ def _pattern_plot(found: _Figures) -> Html:
         )
     axes.set_xticks(range(len(measures)), [_name(name).replace(" ", "\n", 1) for name in measures])
     axes.grid(visible=False, axis="x")
-    return plots.embed(axes, "Patterns on both hands")
+    return plots.embed(axes, "Patterns on both hands", legend_above=True)
 
 
 def _finger_plot(found: _Figures, kind: str, measure: str, title: str) -> Html:
@@ -221,7 +230,7 @@ def _finger_plot(found: _Figures, kind: str, measure: str, title: str) -> Html:
     axes.set_xticks(places, [f"{hand}{number}" for hand in "RL" for number in range(1, 6)])
     axes.set_ylim(bottom=0)
     axes.grid(visible=False, axis="x")
-    return plots.embed(axes, f"{title} by finger")
+    return plots.embed(axes, f"{title} by finger", legend_above=True)
 
 
 def _with_errors(figures: Sequence[Figure]) -> tuple[np.ndarray, np.ndarray]:

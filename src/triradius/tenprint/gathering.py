@@ -30,6 +30,8 @@ from triradius.tenprint.ncic import parse_ncic
 
 __all__ = ["Tenprints", "cards_of", "examine", "tenprints"]
 
+_MOST_GROUPS = 100
+
 
 @dataclass(frozen=True, slots=True)
 class Tenprints:
@@ -134,10 +136,15 @@ def _cards(gathered: Impressions, group: str | None = None, passed_over: str | N
 
 
 def _check_group(group: str, found: Sequence[Impression], files: Sequence[Pending]) -> None:
-    """Refuse a column that nothing has, before any print is examined."""
+    """Refuse a column that makes no groups, before any print is examined."""
     sources = [(each.owner.row, each.source) for each in found]
     sources += [(row, file.path) for file in files for row in file.owner.rows or [None]]
-    if sources and not any(_group_of(group, *each) for each in sources):
+    values = {_group_of(group, *each) for each in sources} - {None}
+    if len(values) > _MOST_GROUPS:
+        raise UsageError(
+            f"The column {group!r} has {len(values):,} values; a report takes {_MOST_GROUPS} groups."
+        )
+    if sources and not values:
         raise UsageError(
             f"No table has a value in a column {group!r}. Add it to the table, or the folder's labels.csv."
         )
