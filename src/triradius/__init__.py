@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from triradius.model.people import estimate_people as estimate_people
     from triradius.render.overlay_picture import Explanation as Explanation
     from triradius.render.overlay_picture import explain as explain
+    from triradius.search.describing import embed as embed
+    from triradius.search.gallery import Gallery as Gallery
     from triradius.synthesis import SyntheticPrint as SyntheticPrint
     from triradius.synthesis import synthesize as synthesize
     from triradius.tenprint.gathering import tenprints as tenprints
@@ -33,6 +35,8 @@ _MODULES = {
     "model.model": ["Model", "classify", "load_model"],
     "model.people": ["estimate_people"],
     "render.overlay_picture": ["Explanation", "explain"],
+    "search.describing": ["embed"],
+    "search.gallery": ["Gallery"],
     "synthesis": ["SyntheticPrint", "synthesize"],
     "tenprint.gathering": ["tenprints"],
 }

@@ -24,6 +24,7 @@ from triradius.segmentation import segment
 
 if TYPE_CHECKING:
     from triradius.marks import Marks
+    from triradius.model.embedding import Pattern
 
 #: Refusals that the ridge flow helps to understand.
 _SHOWN_BY_FLOW = ("poor_quality", "pattern_out_of_view")
@@ -98,6 +99,24 @@ class Analysis:
         return find_marks(
             image, self.scale.ridge_ppi, label, pose.angle if pose else None, self.decider.classes
         )
+
+    @cached_property
+    def pattern(self) -> "Pattern | None":
+        """The ridges around the centre, as the embedding reads them; None for a print without a class."""
+        from triradius.model.embedding import find_pattern
+
+        pose, features = self.inference.pose, self.inference.features
+        if self.inference.logits is None or pose is None or features is None:
+            return None
+        assert features.working is not None and features.step is not None
+        x, y = ((at + 0.5) / features.step - 0.5 for at in (pose.x, pose.y))
+        return find_pattern(features.working, self.scale, x, y, pose.angle)
+
+    @cached_property
+    def embedding(self) -> np.ndarray | None:
+        """The vector that a shortlist compares. Raises `UsageError` if the model has no embedding."""
+        embedder = self.model.embedder
+        return None if self.pattern is None else embedder.embed(self.pattern)[0]
 
     def under(self, model: Model) -> "Analysis":
         """The same print as another model sees it."""

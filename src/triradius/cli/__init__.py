@@ -21,6 +21,8 @@ VERBS = {
     "classify": "Give each print a class, a confidence and the classes to search.",
     "explain": "Draw the ridge flow, cores and deltas behind a class.",
     "tenprint": "Give each person's ten fingers their Henry codes and indices.",
+    "index": "Describe a gallery's prints, so that search can shortlist them.",
+    "search": "Shortlist a gallery for each print or person, before a matcher.",
     "serve": "Run the review app and the HTTP API.",
     "evaluate": "Score a model, or cross-validate a recipe, on labelled prints.",
     "calibrate": "Refit a model's confidence and candidates to your own prints.",
