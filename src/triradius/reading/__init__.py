@@ -1,7 +1,7 @@
 """Files and bytes to `Print`: the only place that knows about files' quirks."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -41,22 +41,18 @@ def read_prints(
     mirrored: bool | None = None,
     raw: tuple[int, int] | None = None,
     indices: Collection[int] | None = None,
-    wanted: Callable[[int, int | None], bool] | None = None,
 ) -> Iterator[Print | Unreadable]:
     """Every image in a source, in order; at least one item, and no exception for a bad file.
 
     `mirrored` is None where the caller does not say. `raw` is the width and height of headerless files.
-    With `indices`, there is one item for each of them, even if the source lacks it. `wanted` is asked with
-    each image's index and finger position. Images that either leaves out are never decoded.
+    With `indices`, there is one item for each of them, even if the source lacks it, and no other is decoded.
     """
     check_ppi(ppi)
     check_raw(raw)
     name = os.fsdecode(source) if isinstance(source, str | os.PathLike) else None
-    for index, record in (
-        enumerate(records_in(source, raw)) if indices is None else records_at(source, raw, indices)
-    ):
-        if wanted is None or wanted(index, record.finger):
-            yield _read(record, name, index, ppi, mirrored)
+    records = enumerate(records_in(source, raw)) if indices is None else records_at(source, raw, indices)
+    for index, record in records:
+        yield _read(record, name, index, ppi, mirrored)
 
 
 def read_print(
