@@ -10,7 +10,7 @@ and scikit-learn, so install scikit-image first.
 import io
 import os
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cache
 from importlib.util import find_spec
 from itertools import combinations
@@ -23,6 +23,9 @@ from PIL import Image, ImageDraw, ImageFont
 import triradius
 from triradius.datasets import load_dataset, read_sample
 from triradius.evaluation.intervals import wilson
+from triradius.patterns import SCHEMES, merge
+from triradius.ridges.flow import ridge_flow
+from triradius.ridges.reference import reference_point
 
 DATA = Path(os.environ["TRIRADIUS_DATA"])
 
@@ -85,6 +88,55 @@ CHANGES = {
 }
 
 
+def window(pixels, middle, width, height=None):
+    left, top = (
+        int(np.clip(at - side / 2, 0, 512 - side))
+        for at, side in zip(middle, (width, height or width), strict=True)
+    )
+    return pixels[top : top + (height or width), left : left + width]
+
+
+def scar(pixels, centre, rng):
+    half = 150 * np.exp(1j * rng.uniform(0, np.pi))
+    ends = [(round(centre[0] + z.real), round(centre[1] + z.imag)) for z in (half, -half)]
+    return cv2.line(pixels.copy(), *ends, int(np.percentile(pixels, 90)), 24)
+
+
+def blot(pixels, centre, _):
+    return cv2.circle(
+        pixels.copy(), centre.astype(int).tolist(), 50, int(np.percentile(pixels, 3)), cv2.FILLED
+    )
+
+
+#: Each takes the pixels, the pattern's centre there, and a generator.
+PARTS_OF_A_PRINT = {
+    "central 280×380": lambda p, *_: window(p, (256, 256), 280, 380),
+    **{
+        f"{side} {name}": lambda p, *_, part=part: p[part]
+        for name, n in (("half", 256), ("third", 171))
+        for side, part in {
+            "left": np.s_[:, :n],
+            "right": np.s_[:, -n:],
+            "top": np.s_[:n],
+            "bottom": np.s_[-n:],
+        }.items()
+    },
+    **{f"{n} px on the core": lambda p, c, _, n=n: window(p, c, n) for n in (160, 224, 288)},
+    **{
+        f"{n} px below the core": lambda p, c, _, n=n: window(p, c + np.array([0, n / 2]), n)
+        for n in (160, 224)
+    },
+    **{
+        f"{n} px off the core": lambda p, c, rng, n=n: window(p, c + rng.uniform(-n / 2, n / 2, 2), n)
+        for n in (160, 224, 288)
+    },
+    "scar through the core": scar,
+    "blot on the core": blot,
+    "squeezed to 70% across": lambda p, *_: cv2.resize(p, (358, 512), interpolation=cv2.INTER_AREA),
+    "squeezed to 70% down": lambda p, *_: cv2.resize(p, (512, 358), interpolation=cv2.INTER_AREA),
+}
+
+
 def percent(hits):
     low, high = wilson(np.mean(hits), len(hits))
     return f"{np.mean(hits):.1%} ({low:.1%}–{high:.1%})"
@@ -117,6 +169,26 @@ def changes(folds, _):
         )
 
 
+def centre_of(pixels):
+    """By the reference point, which is the same whatever the model."""
+    point = reference_point(ridge_flow(pixels, 500), angle=0.0)
+    return np.array([point.x, point.y])
+
+
+def partial(folds, _):
+    row("Part", "Refused", "`classified`", "`classified` and wrong", "Candidates hold a true class")
+    prints = [(model, sample, pixels, centre_of(pixels)) for model, sample, pixels in held_out(folds)]
+    for name, cut in PARTS_OF_A_PRINT.items():
+        rng = np.random.default_rng(0)
+        answers = [(model.classify(cut(pixels, centre, rng)), s) for model, s, pixels, centre in prints]
+        status = np.array([a.status for a, _ in answers])
+        held = np.array([bool({s.label, s.second_label} & set(a.candidates)) for a, s in answers])
+        classified, answered = status == "classified", status != "refused"
+        shares = (~answered, classified, classified & ~held)
+        covered = f"{held[answered].mean():.1%} of {answered.sum()}" if answered.any() else ""
+        row(name, *(f"{share.mean():.1%}" for share in shares), covered)
+
+
 def fingertips(folds, _):
     answers = [
         model.classify(pixels[:170], classes=4)
@@ -128,23 +200,37 @@ def fingertips(folds, _):
 
 
 def repeats(_, model):
-    row("Set", "`classified`", "Refused", "Pairs that agree", "Arch, left, right, whorl")
-    for name in ("minex", "crossmatch", "fvc2004-db2", "fvc2004-db3"):
-        labels, status = defaultdict(list), []
-        for sample, pixels in prints_of(f"repeats/{name}"):
-            answer = model.classify(pixels, classes=4)
-            status.append(answer.status)
-            if answer.status == "classified":
-                labels[sample.finger_id].append(answer.label)
-        pairs = [a == b for own in labels.values() for a, b in combinations(own, 2)]
-        status, given = np.array(status), Counter(label for own in labels.values() for label in own)
+    """Over every pair of answered impressions, in four classes. A search takes each print whose
+    candidates meet the probe's."""
+    row("Set", "Prints", "`classified`", "Refused", "Mate missed", "Searched", "Arch, left, right, whorl")
+    classes = model.decider(classes=4).classes
+    for folder in sorted(path for path in (DATA / "repeats").iterdir() if path.is_dir()):
+        answers = [(s.finger_id, model.classify(s.path, classes=4)) for s in load_dataset(folder)]
+        status = np.array([answer.status for _, answer in answers])
+        answered = [(finger, set(answer.candidates)) for finger, answer in answers if answer.label]
+        mates, meet = np.array([(f == g, bool(a & b)) for (f, a), (g, b) in combinations(answered, 2)]).T
+        given = Counter(answer.label for _, answer in answers if answer.status == "classified")
         row(
-            name,
-            percent(status == "classified"),
-            f"{np.mean(status == 'refused'):.1%}",
-            f"{np.mean(pairs):.1%} of {len(pairs)}",
-            ", ".join(f"{given[label] / given.total():.0%}" for label in model.decider(classes=4).classes),
+            folder.name,
+            len(answers),
+            *(f"{np.mean(status == name):.1%}" for name in ("classified", "refused")),
+            f"{np.mean(~meet[mates]):.1%} of {mates.sum()}",
+            f"{meet[~mates].mean():.0%}",
+            ", ".join(f"{given[label] / given.total():.0%}" for label in classes),
         )
+
+
+def labelled(_, model):
+    """In the classes that each set's labels have. Where a loop has no side, either is right."""
+    row("Set", "Prints", "Right", "Refused", "`classified`", "`classified` and wrong", "Candidates hold it")
+    for name, classes in ("fbi-figures", 5), ("live-labelled", 5):
+        answers = [(model.classify(s.path, classes=classes), s) for s in load_dataset(DATA / name)]
+        hits = [[s.label in (c, merge(c, SCHEMES[3])) for c in a.candidates] for a, s in answers]
+        status = np.array([answer.status for answer, _ in answers])
+        right, held = np.array([(any(own[:1]), any(own)) for own in hits]).T
+        classified, refused = status == "classified", status == "refused"
+        shares = right, refused, classified, classified & ~right, held[~refused]
+        row(name, len(answers), *(f"{share.mean():.1%}" for share in shares))
 
 
 def socofing(_, model):
@@ -192,7 +278,9 @@ def non_prints(_, model):
     )
 
 
-PARTS = {part.__name__: part for part in (changes, fingertips, repeats, socofing, non_prints)}
+PARTS = {
+    part.__name__: part for part in (changes, partial, fingertips, repeats, labelled, socofing, non_prints)
+}
 
 if __name__ == "__main__":
     paths = Path(sys.argv[1]).glob("fold-*.onnx")

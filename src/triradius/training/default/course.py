@@ -77,9 +77,9 @@ class Course:
         progress("making synthetic images", 0, 1)
         drawn = stage("drawings", seed, key_of(epochs), self._draw)
         self.non_prints: Tensor = drawn["non-prints"] / 127
-        self._synthetic = [
-            (Study._make([*(array.numpy() for array in arrays), _SYNTHETIC_SCALE]), (pattern,))
-            for arrays, (pattern, _) in zip(drawn["prints"], cycle(SYNTHETIC_KINDS))
+        self.synthetic = [
+            Study._make([*(array.numpy() for array in arrays), _SYNTHETIC_SCALE])
+            for arrays in drawn["prints"]
         ]
 
     def phases(self, examples: Examples, held_out_fold: int | None) -> tuple[Phase, Phase]:
@@ -161,10 +161,11 @@ class Course:
         sources = [example.sample.dataset for example in examples]
         sizes = Counter(sources)
         weights = np.array([sizes[source] ** -0.5 for source in sources])
+        synthetic = [(own, (name,)) for own, (name, _) in zip(self.synthetic, cycle(SYNTHETIC_KINDS))]
         prints = Collection(
-            [(example.prepared, example.truth) for example in examples] + self._synthetic,
-            sources + ["\0synthetic"] * len(self._synthetic),
-            (weights / weights.mean()).tolist() + [_SYNTHETIC_WEIGHT] * len(self._synthetic),
+            [(example.prepared, example.truth) for example in examples] + synthetic,
+            sources + ["\0synthetic"] * len(synthetic),
+            (weights / weights.mean()).tolist() + [_SYNTHETIC_WEIGHT] * len(synthetic),
         )
         truths, fields = zip(*((own.truth, own.prepared.fields) for own in examples), strict=True)
         return Phase(name, examples, prints, key_of(before, sources, truths, *fields), length)

@@ -138,20 +138,21 @@ def read_maps(maps: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 class PatternNetwork(nn.Module):
-    """A whole field in; `logits`, `pose` and `evidence` out."""
+    """A whole field in; `logits`, `pose`, `evidence` and `sight` out."""
 
     def __init__(self, locator: Locator, classifier: Classifier) -> None:
         super().__init__()
         self.locator, self.classifier = locator, classifier
         self.view = pattern_view()
 
-    def forward(self, fields: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, fields: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         centre, turn, evidence = read_maps(self.locator(functional.avg_pool2d(fields, 2)))
         seen = sample_view(fields, self.view, centre, turn)
         flow = functional.avg_pool2d(seen[:, :, 8:-8, 8:-8], 3)
         clarity = flow.square().sum(1).sqrt().mean((1, 2))[:, None]
         logits, likeness = self.logits(seen).split([len(PATTERNS), 1], 1)
-        return logits, torch.cat([centre, turn], 1), torch.cat([evidence, clarity, likeness], 1)
+        sight = functional.avg_pool2d(seen, 4).square().sum(1).sqrt()
+        return logits, torch.cat([centre, turn], 1), torch.cat([evidence, clarity, likeness], 1), sight
 
     def logits(self, seen: Tensor) -> Tensor:
         """The mean over each view and its mirror image, which is steadier and favours neither loop."""

@@ -70,7 +70,7 @@ class DefaultRecipe(Recipe[Study]):
         classifier = course.classifier(finish, locator, course.classifier(start, early))
         reader = course.reader(finish, locator, course.reader(start, early))
         progress("embedding", 0, 1)
-        embedding = _embedding(examples, locator, seed)
+        embedding = _embedding(examples, course.synthetic, locator, seed)
 
         places = finish.prints.draw(_TYPICAL_PRINTS)
         fields = [finish.prints.fields(places, 0.35), course.non_prints[:_TYPICAL_NON_PRINTS]]
@@ -79,7 +79,7 @@ class DefaultRecipe(Recipe[Study]):
         return Fitted(
             PatternNetwork(locator, classifier),
             np.zeros((2, LEAST_CELLS, LEAST_CELLS), np.float32),
-            outputs=("logits", "pose", "evidence"),
+            outputs=("logits", "pose", "evidence", "sight"),
             free_axes=(1, 2),
             typical=torch.cat(fields).numpy(),
             history=course.history,
@@ -87,8 +87,9 @@ class DefaultRecipe(Recipe[Study]):
         )
 
 
-def _embedding(examples: Examples, locator: Locator, seed: int) -> bytes:
-    studies = [example.prepared for example in examples]
+def _embedding(examples: Examples, synthetic: list[Study], locator: Locator, seed: int) -> bytes:
+    studies = [example.prepared for example in examples] + synthetic
     patterns = (find_pattern(own.working, own.scale, *pose) for own, pose in posed(studies, locator))
     fingers = fingers_of([example.sample for example in examples]).tolist()
+    fingers += range(-len(synthetic), 0)
     return fit_embedding(patterns, fingers, np.random.default_rng(seed))
