@@ -1,6 +1,7 @@
 """A real scheduler and two worker processes, on loopback only."""
 
 import json
+import pickle
 import shutil
 import socket
 import subprocess
@@ -90,3 +91,10 @@ def test_a_scheduler_that_does_not_answer_gets_one_line(gallery, classify, monke
 def test_a_worker_that_cannot_see_the_callers_folder_reads_no_relative_path(tmp_path):
     with pytest.raises(UsageError, match="cannot see"):
         remote._in_folder(str(tmp_path / "not-mounted"), list, [SimpleNamespace(input=Input("a.png"))])
+
+
+def test_a_file_that_only_the_caller_sees_stops_the_run(tmp_path, monkeypatch):
+    worker = SimpleNamespace(plugins={"run": SimpleNamespace(folder=str(tmp_path))})
+    monkeypatch.setattr(remote.distributed, "get_worker", lambda: worker)
+    with pytest.raises(UsageError, match="Mount the files"):
+        remote._run("run", pickle.dumps([(Input("a.png"), True)]))

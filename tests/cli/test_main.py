@@ -14,7 +14,7 @@ from triradius.model.model import load_model
 def test_help_lists_the_ten_verbs(capsys):
     assert main(["--help"]) == 0
     assert re.findall(r"^  (\w+)  ", capsys.readouterr().out, re.MULTILINE) == list(VERBS)
-    assert len(VERBS) == 10
+    assert len(VERBS) == 12
 
 
 @pytest.mark.parametrize("verb", VERBS)

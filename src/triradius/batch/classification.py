@@ -10,7 +10,6 @@ from typing import Unpack
 from triradius.batch.inputs import Inputs
 from triradius.batch.prints import Job, map_prints
 from triradius.decision.prediction import Prediction
-from triradius.errors import UsageError
 from triradius.model.model import Model, Options, load_model
 from triradius.pipeline import Input
 
@@ -47,9 +46,4 @@ def classify_batches(
     job = Job(attrgetter("prediction"), options)
     with closing(map_prints(job, inputs, model, jobs, scheduler)) as batches:
         for pairs in batches:
-            for _, (first, *_) in pairs if scheduler else ():
-                if first.reason == "missing" and os.path.isfile(str(first.source)):  # noqa: PTH113
-                    raise UsageError(
-                        f"A worker cannot see {first.source}. Mount the files at the same path on each."
-                    )
             yield [rows for _, rows in pairs]

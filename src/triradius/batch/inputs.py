@@ -25,10 +25,10 @@ class Inputs:
         outputs: Iterable[Path | None] = (),
     ) -> None:
         self.found = find_files(paths, raw=bool(raw))
-        self.owners = Owners(paths, warn)
+        self._outputs = Outputs(outputs)
+        self.owners = Owners(paths, warn, before_reading=self._outputs.check_not_read)
         #: Whether the paths may be slow to come, and can be read only once.
         self.is_stream = not isinstance(paths, Sequence) or "-" in paths
-        self._outputs = Outputs(outputs)
 
     def of(self, path: str) -> Input:
         self._outputs.check_not_read(path)

@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from triradius.batch.parallel import Pool
@@ -43,12 +44,17 @@ def map_on_cluster(
             if time.monotonic() > counted + _RECOUNT:
                 threads, counted = _count_threads(client), time.monotonic()
             # Dask inspects every member of a list; bytes go straight through.
-            task = client.submit(_run, name, pickle.dumps(batch), key=f"classify-{uuid.uuid4().hex}")
+            task = client.submit(
+                _run,
+                name,
+                pickle.dumps([(given, _is_file(given)) for given in batch]),
+                key=f"classify-{uuid.uuid4().hex}",
+            )
             return lambda: pickle.loads(task.result())
 
         try:
             client.register_plugin(_Janitor(name, client.id), name=name)
-            client.register_plugin(_Resident(partial(_in_folder, os.getcwd(), work)), name=name)  # noqa: PTH109
+            client.register_plugin(_Resident(work, str(Path.cwd())), name=name)
             yield from in_order(submit, inputs, lambda: threads, _BATCH)
         except ImportError as error:
             raise TriradiusError(
@@ -91,8 +97,9 @@ def _count_threads(client: distributed.Client) -> int:
 class _Resident(distributed.WorkerPlugin):
     """Carries the work, and so the model, once to each Dask worker, and to any that joins later."""
 
-    def __init__(self, work: Work) -> None:
-        self.work = work
+    def __init__(self, work: Work, folder: str) -> None:
+        self.work = partial(_in_folder, folder, work)
+        self.folder = folder
 
     def setup(self, worker: distributed.Worker) -> None:
         self.pool = Pool(self.work, worker.state.nthreads, "spawn")
@@ -115,9 +122,18 @@ class _Janitor(distributed.SchedulerPlugin):
                 scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self._run)
 
 
+def _is_file(given: Input) -> bool:
+    """A file that the caller sees and a worker does not is no `missing` row, but a cluster set up wrongly."""
+    return os.path.isfile(str(given.source))  # noqa: PTH113
+
+
 def _run(name: str, batch: bytes) -> bytes:
     resident: Any = distributed.get_worker().plugins[name]
-    return pickle.dumps(run_prints(resident.pool, pickle.loads(batch)))
+    inputs = pickle.loads(batch)
+    for given, is_there in inputs:
+        if is_there and not Path(resident.folder, given.source).is_file():
+            raise UsageError(f"A worker cannot see {given.source}. Mount the files at the same path on each.")
+    return pickle.dumps(run_prints(resident.pool, [given for given, _ in inputs]))
 
 
 def _in_folder(folder: str, work: Work, requests: list[Any]) -> Any:

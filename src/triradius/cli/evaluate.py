@@ -83,6 +83,7 @@ def command(
     check_outputs([None if to_stdout else output, report], given, overwrite)
     learning.check_fold_folder(keep_folds, overwrite)
     from triradius.evaluation.scoring import check_options, evaluate
+    from triradius.evaluation.shortlist import shortlist_figures
     from triradius.evaluation.trials import Failure
     from triradius.render.evaluation_text import summary_text
     from triradius.render.figures import cautions_of
@@ -124,6 +125,7 @@ def command(
             validation = cross_validate(chosen, corpus, jobs=jobs, progress=show, notify=say)
             learning.write_folds(keep_folds, validation)
             evaluation = validation.evaluate(**options)
+            evaluation["shortlist"] = shortlist_figures([*validation.folds.values()], options, jobs, show)
 
     as_lines = output is not None and output.suffix.lower() == ".jsonl"
     text = json.dumps(evaluation, indent=None if as_lines else 1, allow_nan=False)

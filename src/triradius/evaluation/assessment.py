@@ -80,6 +80,7 @@ def assess(
             else {"error_rate": options.get("error_rate") or DEFAULT_ERROR_RATE}
         ),
         "schemes": {str(len(scheme)): _scheme(trials, scheme, options) for scheme in schemes},
+        "shortlist": None,
         "people": _people(trials, options.get("error_rate")) if model.classes == SEXES else None,
         "learning_curves": {
             name: curves

@@ -12,6 +12,7 @@ from triradius.decision.decider import Decider
 from triradius.errors import DataError
 from triradius.evaluation.assessment import Evaluation, assess, schemes_to_score
 from triradius.evaluation.search import has_repeats
+from triradius.evaluation.shortlist import shortlist_figures
 from triradius.evaluation.trials import (
     MODEL_LABELS,
     Data,
@@ -56,7 +57,10 @@ def evaluate(
             f"There is nothing to score against: the data needs a {label_column(classes)} column{instead}."
         )
     trials, unreadable = run_trials(models, samples, options, jobs, progress)
-    return assess(trials, unreadable, **options) | {"model_labels": model_labels}
+    return assess(trials, unreadable, **options) | {
+        "model_labels": model_labels,
+        "shortlist": shortlist_figures(trials, options, jobs, progress),
+    }
 
 
 def check_options(classes: tuple[str, ...], options: Options) -> None:

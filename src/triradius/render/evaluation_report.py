@@ -67,7 +67,7 @@ def evaluation_report(evaluation: Evaluation) -> str:
     else:
         parts.append(_answers(next(iter(sets.values()))))
     if searchable:
-        parts.append(_search(searchable))
+        parts.append(_search(searchable, evaluation.get("shortlist")))
     if any(evaluation["learning_curves"].values()):
         parts.append(_learning(evaluation["learning_curves"]))
     return page(
@@ -187,7 +187,7 @@ def _answers(figures: Figures) -> Html:
     return section("Answers", table(["Class", "Prints", "Share of the answers"], rows))
 
 
-def _search(sets: dict[str, Figures]) -> Html:
+def _search(sets: dict[str, Figures], shortlist: Figures | None) -> Html:
     axes = new_axes("Penetration", "Miss rate", percent="xy")
     for (title, figures), colour in zip(sets.items(), COLOURS, strict=False):
         axes.plot(*_series(figures["trade_off"], "penetration", "miss_rate"), ".-", color=colour, label=title)
@@ -200,6 +200,12 @@ def _search(sets: dict[str, Figures]) -> Html:
             markersize=10,
             fillstyle="none",
         )
+    beside = []
+    if shortlist:
+        points = [(point["penetration"], point["miss_rate"]["value"]) for point in shortlist["trade_off"]]
+        axes.plot(*np.reshape(points, (-1, 2)).T, ".-", color=COLOURS[len(sets)], label="Shortlist")
+        header, *lengths = words.shortlist_table(shortlist)
+        beside = [paragraph(words.shortlist_in_words(shortlist)), table(header, lengths)]
     axes.set_ylim(bottom=0)
     searches = {title: figures["search"] for title, figures in sets.items()}
     rows = [
@@ -224,6 +230,7 @@ def _search(sets: dict[str, Figures]) -> Html:
             embed(axes, "Miss rate against penetration at each error rate; the ring marks the rule in use"),
             table(["", "Miss rate", "Penetration", "At natural shares"], rows),
         ),
+        *beside,
     )
 
 

@@ -10,6 +10,8 @@ from triradius.render.figures import (
     intervals_of,
     is_sex,
     scope_of,
+    shortlist_in_words,
+    shortlist_table,
     spoken,
     summary_of,
     title_of,
@@ -35,6 +37,9 @@ def summary_text(evaluation: Evaluation) -> str:
             header = [f"{corner} \\ answer", *map(spoken, confusion["columns"])]
             blocks.append(f"{title}\n{_table(class_table(figures))}")
             blocks.append(_table([header, *([spoken(name), *map(str, counts)] for name, counts in rows)]))
+    if shortlist := evaluation.get("shortlist"):
+        blocks.append(textwrap.fill(shortlist_in_words(shortlist), _WIDTH))
+        blocks += [_table(shortlist_table(shortlist))] if shortlist["trade_off"] else []
     blocks += [
         textwrap.fill(f"Warning: {caution}", _WIDTH, break_on_hyphens=False)
         for caution in cautions_of(evaluation)

@@ -137,6 +137,28 @@ def class_table(figures: Figures) -> list[list[str]]:
     ]
 
 
+def shortlist_in_words(shortlist: Figures) -> str:
+    people = shortlist["by_person"]
+    return (
+        f"A shortlist, which is no identification: {shortlist['probes']:,} later impressions were looked for "
+        f"among {shortlist['gallery']:,} first ones. The mate came first for "
+        f"{interval(shortlist['ranked_first'])}"
+        + (f", and by person for {interval(people['ranked_first'])}" if people else "")
+        + f". A refusal is a miss, and there were {shortlist['refused']:,}."
+    )
+
+
+def shortlist_table(shortlist: Figures) -> list[list[str]]:
+    """A header, then a row for each length of shortlist."""
+    return [
+        ["--top", "Penetration", "Miss rate"],
+        *(
+            [f"{point['top']:,}", percent(point["penetration"]), interval(point["miss_rate"])]
+            for point in shortlist["trade_off"]
+        ),
+    ]
+
+
 def _pattern_cells(figures: Figures) -> dict[str, str]:
     accuracy, search = figures.get("accuracy", {}), figures["search"] or {}
     rejection = {point["rate"]: point["accuracy"] for point in figures.get("rejection", ())}
