@@ -1,12 +1,15 @@
 """Slaps, cards, pages and photographs to single fingers.
 
-Only geometry decides, never a network, so a file's parts are the same under every model.
+Only geometry and colour decide, never a network, so a file's parts are the same under every model.
 """
+
+from dataclasses import replace
 
 from triradius.decision.refusals import Refusal
 from triradius.fingers import is_not_a_finger, is_stated, shows_several
 from triradius.reading.prints import Print
 from triradius.ridges.resampling import STANDARD_PPI
+from triradius.segmentation.recognition import Kind, is_bold, is_shaded_as_skin, kind_by_colour
 
 __all__ = ["segment"]
 
@@ -14,23 +17,41 @@ __all__ = ["segment"]
 _SINGLE_AREA, _SINGLE_LENGTH = 2.9, 2.1
 #: An image that is said to hold one finger is believed, unless it is as large as a slap.
 _STATED_AREA = 5.5
-#: Two prints need this many pixels on the longer side to show their ridges.
-_LEAST_PIXELS = 260
+#: The pixels, on an image's shorter side, that a photograph needs to show its ridges, or a pair of prints.
+_LEAST_PIXELS = 110
+#: Scanners of prints write these tags, and cameras do not.
+_SCANNED = (500, 1000)
 
 
 def segment(image: Print, several: bool = False) -> list[Print]:
-    """The fingers in an image, or the image itself if it is one print. Raises `Refusal` if it can hold none.
+    """The fingers in an image. Raises `Refusal` for a palm, or a card that shows no ridges.
 
-    An image of a single print's size is not searched unless `several` says that it seems to hold more. Where
-    an image is cut, `several` makes no difference to its parts.
+    One print comes back without a `part`: as it is, made from a photograph, or cut from its joint.
+    An image of a single print's size is searched only if `several` says that it seems to hold more. Where an
+    image has parts without `several`, it has the same ones with it.
     """
     if is_not_a_finger(image.finger):
         raise Refusal("not_a_finger", image.ppi)
-    if max(image.shape) < _LEAST_PIXELS or not (several or _may_hold_several(image)):
+    if min(image.shape) < _LEAST_PIXELS:
         return [image]
-    from triradius.segmentation.impressions import cut_impressions
+    large = _may_hold_several(image)
+    if not (large or several) and is_bold(image):
+        return [image]
+    kind, prints = _by_colour(image) if image.has_colour else (None, [])
+    if not prints and (large or several):
+        from triradius.segmentation.impressions import cut_impressions
 
-    return cut_impressions(image, several)
+        prints = cut_impressions(image, several)
+    if len(prints) == 1 and not shows_several(image.finger):
+        prints = [replace(prints[0], part=None, box=None, finger=image.finger)]
+    prints = prints or [image]
+    if not image.mirrored_given and (kind is Kind.UNSURE or (kind is None and _may_be_skin(image, prints))):
+        # A mirrored hand is the other hand.
+        return [
+            replace(one, mirror_unsure=True, finger=one.finger if one.part is None else None)
+            for one in prints
+        ]
+    return prints
 
 
 def _may_hold_several(image: Print) -> bool:
@@ -40,3 +61,22 @@ def _may_hold_several(image: Print) -> bool:
     if is_stated(image.finger):
         return rows * columns > _STATED_AREA
     return rows * columns > _SINGLE_AREA or max(rows, columns) > _SINGLE_LENGTH
+
+
+def _by_colour(image: Print) -> tuple[Kind | None, list[Print]]:
+    """What the image's colours say that it is, if they say anything; and if it is skin, its prints."""
+    from triradius.segmentation.photographs import cut_photograph
+    from triradius.segmentation.silhouettes import find_silhouette, thumbnail
+
+    colours = thumbnail(image)
+    if (silhouette := find_silhouette(colours)) is None:
+        return None, []
+    kind = kind_by_colour(image, colours, silhouette)
+    return kind, cut_photograph(image, silhouette) if kind is Kind.SKIN else []
+
+
+def _may_be_skin(image: Print, prints: list[Print]) -> bool:
+    if image.impression is not None or (image.ppi in _SCANNED and not image.ppi_given):
+        return False
+    # One bold finger clears them all.
+    return not any(map(is_bold, prints)) and 2 * sum(map(is_shaded_as_skin, prints)) >= len(prints)

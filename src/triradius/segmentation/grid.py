@@ -19,6 +19,8 @@ _MOST_SKEW = np.radians(12)
 _LEAST_CONTRAST = 14
 #: Of a page's upright lines, only the longest are tried.
 _MOST_LINES = 40
+#: In narrower boxes than this, in pixels, the ridges of one print could pass for the lines.
+_LEAST_WIDTH = 70
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +105,9 @@ def _upright_lines(pixels: np.ndarray) -> np.ndarray:
     # Averaging along a line clears it of the ridges that cross it.
     dark = cv2.morphologyEx(cv2.blur(pixels, (1, 9)), cv2.MORPH_BLACKHAT, np.ones((1, 13), np.uint8))
     marked = cv2.dilate((dark > _LEAST_CONTRAST).astype(np.uint8), np.ones((1, 2), np.uint8))
-    lines = cv2.morphologyEx(marked, cv2.MORPH_OPEN, np.ones((max(pixels.shape) // 25 | 1, 1), np.uint8))
+    lines = cv2.morphologyEx(
+        marked, cv2.MORPH_OPEN, np.ones((max(_SIDE, *pixels.shape) // 25 | 1, 1), np.uint8)
+    )
     return cv2.dilate(lines, np.ones((1, 5), np.uint8))
 
 
@@ -116,12 +120,15 @@ def _fits(upright: np.ndarray, lying: np.ndarray) -> Iterator[tuple[float, float
     for first, last in combinations(places, 2):
         width = (last - first) / 3
         misses = np.abs(np.subtract.outer(np.linspace(first, last, 4), places))
-        if width < max(upright.shape) / 16 or misses.min(1).max() > 0.07 * width:
+        if width < max(max(upright.shape) / 16, _LEAST_WIDTH) or misses.min(1).max() > 0.07 * width:
             continue
-        present = upright[:, np.take(places, misses.argmin(1))].sum(1)
+        lines = np.take(places, misses.argmin(1))
+        present = upright[:, lines].sum(1)
         top, bottom = _best_stretch(present - 2.6)
         height = (bottom - top) / 2
-        if not 0.65 < height / width < 1.45:
+        # Lines stand alone, as a print's ridges do not.
+        aside = np.clip(np.add.outer(lines, (-9, 9)), 0, upright.shape[1] - 1)
+        if not 0.65 < height / width < 1.45 or upright[top:bottom, aside].mean() > 0.35:
             continue
         x, near = (first + last) / 2, np.arange(round(top + 0.75 * height), round(top + 1.25 * height))
         boxes = [_span(x + (n - 0.3) * width, x + (n + 0.3) * width) for n in range(-2, 3)]

@@ -24,14 +24,17 @@ _LEAST_INCHES = 0.4
 
 
 def cut_impressions(image: Print, several: bool) -> list[Print]:
-    """The fingers of an image of ink or from a scanner. `several` cuts even a lone print from its ground."""
+    """The fingers in an image of ink or from a scanner; none where the image is best left whole.
+
+    `several` cuts even a lone print from its ground.
+    """
     ppi = page_resolution(image)
     rows, columns = (side / ppi for side in image.shape)
     may_be_card = max(rows, columns) > _CARD_INCHES
     if may_be_card and (grid := find_grid(image)):
         return _cut_card(image, grid, ppi)
     if rows * columns > _MOST_SQUARE_INCHES or min(rows, columns) < _LEAST_INCHES:
-        return [image]
+        return []
     ink = map_ink(image, ppi)
     if image.finger in SEVERAL_FINGERS:
         found = _stated_fingers(image, ink, image.finger)
@@ -42,8 +45,8 @@ def cut_impressions(image: Print, several: bool) -> list[Print]:
         if not (may_be_card or known) and (grid := find_grid(image)):
             return _cut_card(image, grid, ppi)
         if len(found) < (3 if is_stated(image.finger) else 1 if several else 2):
-            return [image]
-    return cut_out(image, ink, found) or [image]
+            return []
+    return cut_out(image, ink, found)
 
 
 def _cut_card(image: Print, grid: Grid, ppi: float) -> list[Print]:
@@ -73,10 +76,12 @@ def _stated_fingers(image: Print, ink: Ink, position: int) -> list[Found]:
 
 def _any_fingers(image: Print, ink: Ink) -> list[Found]:
     prints = find_prints(ink)
-    if 1 <= len(prints) <= 6:
+    if len(prints) <= 8:
         row = find_row(ink)
-        if (row.is_hand or len(prints) > 1) and accounts_for(row, prints):
-            found = _named(row, name_fingers(row, None))
+        if (row.is_hand or len(prints) > 1 or (prints and len(row.pads) > 2)) and accounts_for(
+            row, prints, ink
+        ):
+            found = _named(row, name_fingers(row, None, image.hand))
             return _as_plain(image, found) if row.is_hand else found
     return [Found(pad, None, None) for pad in prints]
 

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from triradius.reading.prints import Print
-from triradius.ridges.resampling import STANDARD_PPI
+from triradius.reading.rasters import Raster
+from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI
 from triradius.ridges.scale import find_scale
 from triradius.ridges.spacing import TYPICAL_SPACING, ridge_spacing
 from triradius.segmentation.pads import peaks
@@ -15,6 +16,8 @@ from triradius.segmentation.pads import peaks
 _THUMBNAIL = 100
 #: Ridges are measured in this many squares, of this side.
 _SAMPLES, _SIDE = 6, 128
+#: How far, as a ratio, people's ridges stray from the typical; and the lowest resolution that shows them.
+_TOLERANCE, _LEAST_PPI = 1.38, 150
 
 
 def page_resolution(image: Print) -> float:
@@ -24,14 +27,29 @@ def page_resolution(image: Print) -> float:
     if min(image.shape) < 2 * _SIDE:
         return find_scale(image.pixels, image.ppi).ppi
     places = _darkest(image)
-    expected = image.ppi or STANDARD_PPI
-    if expected > 0.8 * STANDARD_PPI:
+    likely = [image.ppi] if image.ppi else []
+    likely += [STANDARD_PPI, 2 * STANDARD_PPI]
+    if likely[0] > 0.8 * STANDARD_PPI and isinstance(image.raster, Raster) and image.raster.halves_cheaply:
         # Where the halved image shows the ridges that are expected, the whole one need not be decoded.
-        typical = TYPICAL_SPACING * expected / STANDARD_PPI / 2
-        spacing = ridge_spacing(_mosaic(image.halved(1), places / 2, _SIDE // 2), typical)
-        if spacing and 0.8 < spacing / typical < 1.25:
-            return expected
-    return find_scale(_mosaic(image.pixels, places, _SIDE), image.ppi).ppi
+        halved = _measured(_mosaic(image.halved(1), places / 2, _SIDE // 2), likely[0] / 2)
+        if halved and _agree(2 * halved, likely[0]):
+            return likely[0]
+    # Fine ridges are sought first: once halved, they can pass for coarser ones.
+    mosaic = _mosaic(image.pixels, places, _SIDE)
+    measured = _measured(mosaic, WORKING_PPI)
+    if measured is None or measured > 1.1 * WORKING_PPI:
+        measured = _measured(mosaic, likely[0]) or likely[0]
+    return next((ppi for ppi in likely if _agree(measured, ppi)), max(measured, _LEAST_PPI))
+
+
+def _measured(pixels: np.ndarray, expected: float) -> float | None:
+    """The resolution at which the ridges in an image would be an adult's."""
+    spacing = ridge_spacing(pixels, TYPICAL_SPACING * expected / STANDARD_PPI)
+    return spacing and STANDARD_PPI * spacing / TYPICAL_SPACING
+
+
+def _agree(measured: float, ppi: float) -> bool:
+    return 1 / _TOLERANCE < measured / ppi < _TOLERANCE
 
 
 def _darkest(image: Print) -> np.ndarray:

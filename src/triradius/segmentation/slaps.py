@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import tanh
 
-import cv2
 import numpy as np
 
 from triradius.segmentation.hands import LEAST_ARC, Row
@@ -23,6 +22,7 @@ from triradius.segmentation.pads import (
     peaks,
     values_at,
 )
+from triradius.segmentation.sides import Sides
 
 #: The middles of two fingers lie at least this far apart across the hand.
 _NEAREST = 11.0
@@ -32,23 +32,21 @@ _LEAST_DEPTH = 3.9
 _USUAL_TURN = 0.6
 #: Most slaps come upright, and a whorl arches nearly as well upside down.
 _UPRIGHT_BONUS = 0.12
-#: The directions that the prints' sides are counted in.
-_BEARINGS = np.arange(120) * np.pi / 120
 
 
 def find_row(ink: Ink, most: int = 4, about: float | None = None) -> Row:
     """The fingertips on a map of one hand. `most` are expected, and `about` is its turn if that is known."""
-    sides = _sides(ink)
+    sides = Sides(ink.mask, ink.mask > 0)
     usual = np.cos(TURNS - (about or 0)) > _USUAL_TURN
-    fits = _fits(ink, most, usual | (about is None)) * _support(sides, TURNS, 3) ** 0.5
+    fits = _fits(ink, most, usual | (about is None)) * sides.support(TURNS, 3) ** 0.5
     rough = TURNS[(fits * usual).argmax()] if fits[usual].any() else about or 0
-    row = _row_towards(ink, _along(sides, rough), most)
+    row = _row_towards(ink, sides.along(rough), most)
     is_whole = len(row.pads) == most and (most != 4 or row.arc > LEAST_ARC)
     if about is not None or (is_whole and fits[usual].max() > 0.8 * fits.max()):
         return replace(row, expected=about or 0)
     best = TURNS[fits.argmax()]
     others = [angle for angle in (best, best + np.pi) if np.cos(angle - row.angle) < 0.9]
-    rows = [row, *(_row_towards(ink, _along(sides, angle), most) for angle in others)]
+    rows = [row, *(_row_towards(ink, sides.along(angle), most) for angle in others)]
     return max(rows, key=lambda own: _likeness_to_hand(own, most))
 
 
@@ -65,26 +63,6 @@ def _fits(ink: Ink, most: int, tried: np.ndarray) -> np.ndarray:
         arch = ink.arch[turn, ::2, ::2].copy()
         fits[turn] = sum(at(arch, place) ** 2 for place in peaks(arch, FAINT_ARCH, 3)[:most])
     return 2 * fits + np.roll(fits, 1) + np.roll(fits, -1)
-
-
-def _sides(ink: Ink) -> np.ndarray:
-    """How much of the prints' outline runs along a finger that is turned by each of the `_BEARINGS`."""
-    soft = cv2.GaussianBlur(ink.mask.astype(np.float32), (0, 0), 1.5)
-    inside = ink.mask > 0
-    normals = cv2.Scharr(soft, -1, 1, 0)[inside] + 1j * cv2.Scharr(soft, -1, 0, 1)[inside]
-    bins = np.rint(np.angle(normals) / _BEARINGS[1]).astype(int) % len(_BEARINGS)
-    return np.bincount(bins, np.abs(normals), len(_BEARINGS))
-
-
-def _support(sides: np.ndarray, angles: np.ndarray, sharpness: float) -> np.ndarray:
-    return np.exp(sharpness * (np.cos(2 * (angles[:, None] - _BEARINGS)) - 1)) @ sides + 1e-6
-
-
-def _along(sides: np.ndarray, rough: float) -> float:
-    """The direction near `rough` in which the prints' long sides run."""
-    offsets = np.arange(-16, 17) * _BEARINGS[1]
-    best = rough + offsets[(_support(sides, rough + offsets, 8) * np.cos(offsets)).argmax()]
-    return float(np.angle(np.exp(1j * best)))
 
 
 def _row_towards(ink: Ink, angle: float, most: int) -> Row:
