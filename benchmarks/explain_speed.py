@@ -1,59 +1,58 @@
-"""CPU time a print of `explain` to a PNG against `classify`, and of `synthesize`, on one thread.
+"""CPU time a print of `explain`, with and without its PNG, against `classify`, and of `synthesize`.
 
-python benchmarks/explain_speed.py [FOLDER]    (examples/ by default)
+python benchmarks/explain_speed.py FOLDER [OTHER_SRC]
+
+OTHER_SRC is the `src` folder of another checkout, such as the last release, to time in turn with this one.
 """
 
+import os
 import resource
 import subprocess
 import sys
 import tempfile
-import time
-from itertools import cycle, islice
+from collections import defaultdict
 from pathlib import Path
+from statistics import median
 
-import cv2
-import numpy as np
-
-import triradius
-from triradius.patterns import PATTERNS
 from triradius.reading.files import find_files
-from triradius.render.overlay_picture import explain
-from triradius.synthesis import synthesize
 
-PRINTS = 100
-
-
-def each(work, items):
-    work(items[0])
-    start = time.process_time()
-    for item in items:
-        work(item)
-    return 1000 * (time.process_time() - start) / len(items)
+ROUNDS = 3
+API = "import sys, triradius\nfor file in sys.argv[2:]: triradius.explain(file).save(sys.argv[1])"
 
 
-def command(arguments, files):
-    """What a further print costs the command, its workers included."""
+def cost(source, *arguments):
+    """The CPU seconds of a run of Python, its workers included."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    environment = os.environ | {"PYTHONPATH": str(source), "OPENCV_FOR_THREADS_NUM": "1"}
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
-    def cost(some):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        call = [sys.executable, "-m", "triradius", *arguments, "--jobs", "1", *some]
-        subprocess.run(call, check=True, capture_output=True)
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
-    return 1000 * (cost(files * 3) - cost(files[:1])) / (3 * len(files) - 1)
+def further_print(source, call, files):
+    """The milliseconds that a further print costs, start-up aside."""
+    return 1000 * (cost(source, *call, *files) - cost(source, *call, files[0])) / (len(files) - 1)
 
 
 if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    files = list(islice(cycle(find_files(sys.argv[1:] or [Path(__file__).parents[1] / "examples"])), PRINTS))
+    files, here = list(find_files(sys.argv[1:2])), Path(__file__).parents[1] / "src"
     with tempfile.TemporaryDirectory() as folder:
-        api = (
-            each(lambda file: explain(file).save(f"{folder}/one.png"), files),
-            each(triradius.classify, files),
+        verb = ("-m", "triradius")
+        pictures = {
+            "command, to a PNG": (*verb, "explain", "--jobs", "1", "--overwrite", "-o", folder),
+            "API, to a PNG": ("-c", API, f"{folder}/one.png"),
+        }
+        runs = {name: (here, call) for name, call in pictures.items()}
+        runs |= {f"other {name}": (other, call) for name, call in pictures.items() for other in sys.argv[2:]}
+        runs["command, rows alone"] = here, (*verb, "explain", "--jobs", "1")
+        runs["classify"] = here, (*verb, "classify", "--jobs", "1")
+        times = defaultdict(list)
+        for _ in range(ROUNDS):
+            for name, (source, call) in runs.items():
+                times[name].append(further_print(source, call, files))
+        one, many = (
+            cost(here, *verb, "synth", "--jobs", "1", "--count", n, "-o", f"{folder}/{n}")
+            for n in ("1", "41")
         )
-        verb = command(["explain", "-o", folder, "--overwrite"], files), command(["classify"], files)
-    for name, (slow, quick) in ("API", api), ("command", verb):
-        print(f"{name:8} explain {slow:.1f} ms, classify {quick:.1f} ms: {slow / quick:.1f}×")
-    print(f"explain without the picture: {each(explain, files):.1f} ms")
-    rng = np.random.default_rng(0)
-    print(f"synthesize: {each(lambda pattern: synthesize(pattern, rng), PATTERNS * 6):.0f} ms")
+    for name, own in times.items():
+        print(f"{name:24} {median(own):5.1f} ms")
+    print(f"{'synth':24} {1000 * (many - one) / 40:5.1f} ms")

@@ -82,8 +82,6 @@ def sd4():
         share(f"{pattern}, points fit", fit)
     answered = [row for row in rows if row["found"]["label"]]
     share("marks_agree is false", [not row["found"]["marks_agree"] for row in answered])
-    wrong = [row for row in answered if row["found"]["label"] not in (row["label"], row["second_label"])]
-    share("the same where the class is wrong", [not row["found"]["marks_agree"] for row in wrong] or [0])
     for name, labels in ("loops", (LEFT_LOOP, RIGHT_LOOP)), ("whorls", (WHORL,)):
         print(f" {name}; counts are alike within two ridges")
         repeated([row for row in rows if row["label"] in labels], "ridge_count", within(2))
@@ -118,7 +116,9 @@ def marked():
             truths, places = marks[row["file"], kind], [(p["x"], p["y"]) for p in row["found"][f"{kind}s"]]
             near += [any(dist(truth, place) <= 20 for place in places) for truth in truths]
             strays += sum(all(dist(truth, place) > 20 for truth in truths) for place in places)
-        false.append(strays > 0)
+        # Two fingers were left without any marks, though they have cores.
+        if marks[row["file"], "core"] or marks[row["file"], "delta"]:
+            false.append(strays > 0)
     share("found within 20 px", near)
     share("prints with a point that nobody marked", false)
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from triradius.patterns import PATTERNS
+from triradius.ridges.columns import POINT_COLUMNS
 from triradius.synthesis import synthesize
-from triradius.synthesis.files import COLUMNS, write_print
+from triradius.synthesis.files import write_print
 from triradius.tables.reader import TABLE_NAME
 from triradius.tables.writer import write_table
 
@@ -19,4 +20,5 @@ for pattern in PATTERNS:
         # Thirty-two greys look the same, in half the bytes.
         made = replace(made, pixels=made.pixels // 8 * 8)
         rows.append(write_print(made, folder / f"{pattern}{ending}.png", f"example-{len(rows) + 1}"))
-write_table(folder / TABLE_NAME, rows, COLUMNS)
+points = [column for column in POINT_COLUMNS if "3" not in column]
+write_table(folder / TABLE_NAME, rows, ("file", "label", "person", *points, "angle"))

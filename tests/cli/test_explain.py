@@ -4,10 +4,13 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
+import triradius
 from triradius.cli import main
+from triradius.render.overlay import VERMILION
 
 
 @pytest.fixture
@@ -92,7 +95,7 @@ def test_a_name_of_the_greatest_length_still_gets_a_picture(run, put):
     [
         (["in", "-o", "one.png"], "give a folder"),
         (["in", "-o", "x.pdf"], ".pdf"),
-        (["no", "-o", "x"], "No prints"),
+        (["no", "-o", "x"], "No files"),
     ],
 )
 def test_a_wrong_call_names_its_cause_and_writes_nothing(run, put, arguments, cause):
@@ -102,3 +105,42 @@ def test_a_wrong_call_names_its_cause_and_writes_nothing(run, put, arguments, ca
     code, _, err = run(*arguments)
     assert (code, cause in err) == (2, True)
     assert sorted(path.name for path in Path().iterdir()) == ["in", "no"]
+
+
+def test_without_an_output_there_are_rows_alone(run, put):
+    put("whorl", "a.png")
+    put("left_loop", "b.png")
+    code, (whorl, loop), _ = run(".")
+    assert (code, sorted(path.name for path in Path().iterdir())) == (0, ["a.png", "b.png"])
+    assert [whorl[name] for name in ("picture", "subtype", "tracing", "marks_agree")] == [
+        None,
+        "plain",
+        "M",
+        True,
+    ]
+    assert (loop["subtype"], loop["tracing"], loop["marks_agree"]) == (None, None, True)
+    assert "a.png" in run(".", format="table")[1]
+
+
+def test_the_fingers_of_a_page_share_its_picture_and_are_marked_in_place(run, examples):
+    page = Image.new("L", (2600, 900), 255)
+    corners = {"whorl": (200, 100), "right_loop": (1800, 300)}
+    for pattern, corner in corners.items():
+        page.paste(Image.open(examples / f"{pattern}.png"), corner)
+    page.save("page.png", dpi=(500, 500), compress_level=1)
+    code, rows, _ = run("page.png", "-o", "why.png")
+    assert (code, [(row["part"], row["label"], row["picture"]) for row in rows]) == (
+        0,
+        [(0, "whorl", "why.png"), (1, "right_loop", "why.png")],
+    )
+    picture = np.asarray(Image.open("why.png").convert("RGB"))
+    for row, (pattern, corner) in zip(rows, corners.items(), strict=True):
+        [alone] = run(examples / f"{pattern}.png")[1]
+        x, y = row["deltas"][0]["x"], row["deltas"][0]["y"]
+        assert (x - corner[0], y - corner[1]) == pytest.approx(
+            (alone["deltas"][0]["x"], alone["deltas"][0]["y"]), abs=6
+        )
+        # The page is shown at half its size, below a margin that makes room for the panel.
+        column, line = round(x / 2), round(y / 2) + (len(picture) - 450) // 2
+        assert (picture[line - 16 : line + 16, column - 16 : column + 16] == VERMILION[:3]).all(-1).sum() > 40
+    assert triradius.explain("page.png", part=1).to_dict()["deltas"] == rows[1]["deltas"]

@@ -2,7 +2,8 @@ import pytest
 
 from triradius.cli import main
 from triradius.datasets import load_dataset, read_sample
-from triradius.patterns import PATTERNS
+from triradius.patterns import PATTERNS, SUBTYPES, TRACINGS
+from triradius.reading import read_print
 from triradius.tables.reader import read_table
 
 
@@ -35,7 +36,35 @@ def test_a_folder_that_holds_files_is_left_alone(tmp_path, capsys, name):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
 
 
-@pytest.mark.parametrize("arguments", [["--pattern", "spiral"], ["--count", "0"], ["--wear", "nan"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--pattern", "spiral"],
+        ["--count", "0"],
+        ["--wear", "nan"],
+        ["--subtype", "spiral"],
+        ["--subtype", "plain", "--pattern", "arch"],
+        ["--card", "--pattern", "arch"],
+    ],
+)
 def test_a_wrong_call_makes_no_folder(tmp_path, arguments):
     assert synth(tmp_path / "new", *arguments) == 2
     assert not (tmp_path / "new").exists()
+
+
+def test_whorls_take_each_subtype_in_turn_with_a_tracing_and_both_counts(tmp_path):
+    assert synth(tmp_path / "all", "--pattern", "whorl", "--count", "4") == 0
+    rows = [row.cells for row in read_table(tmp_path / "all" / "labels.csv")]
+    assert tuple(row["subtype"] for row in rows) == SUBTYPES
+    for row in rows:
+        assert row["tracing"] in TRACINGS
+        assert int(row["ridge_count"]) == max(int(row["left_count"]), int(row["right_count"])) > 0
+    assert synth(tmp_path / "one", "--subtype", "double_loop", "--count", "1") == 0
+    assert [sample.subtype for sample in load_dataset(tmp_path / "one")] == ["double_loop"]
+
+
+def test_a_card_comes_with_the_classes_of_its_ten_fingers(tmp_path):
+    assert synth(tmp_path, "--card") == 0
+    assert read_print(tmp_path / "card00001.png").shape == (4000, 4000)
+    rows = [row.cells for row in read_table(tmp_path / "fingers.csv")]
+    assert [(row["person"], int(row["finger"])) for row in rows] == [("card00001", n) for n in range(1, 11)]

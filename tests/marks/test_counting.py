@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from triradius.ridges.counting import count_ridges
+from triradius.marks.counting import find_crossings
+from triradius.marks.skin import Skin
+from triradius.reading.prints import Print
 from triradius.ridges.enhancement import enhance
 from triradius.ridges.flow import ridge_flow
-from triradius.ridges.singular import SingularPoint
 
 
 def rings(spacing, side=320):
@@ -16,13 +17,12 @@ def rings(spacing, side=320):
     return (128 - 90 * np.cos(2 * np.pi * np.hypot(x, y) / spacing)).astype(np.uint8)
 
 
-def on_ridge(number, bearing, spacing, side=320, strength=1.0):
-    place = number * spacing * np.exp(1j * bearing) - (1 + 1j) * side / 8
-    return SingularPoint(place.real, place.imag, 0, strength)
+def on_ridge(number, bearing, spacing, side=320):
+    return number * spacing * np.exp(1j * bearing) - (1 + 1j) * side / 8
 
 
 def count(pixels, delta, core, ppi=500):
-    return count_ridges(pixels, ridge_flow(pixels, ppi), delta, core)
+    return find_crossings(Skin(Print(pixels), ridge_flow(pixels, ppi), (), ()), delta, core)
 
 
 @settings(max_examples=25)
@@ -32,23 +32,22 @@ def test_the_ridges_between_two_points_are_counted_but_not_their_own(spacing, be
     ends = on_ridge(19, 0.8, spacing, side), on_ridge(20 + between, 0.8 + slant, spacing, side)
     for delta, core in ends, ends[::-1]:
         line = count(rings(spacing, side), delta, core, ppi)
-        assert line.count == between
-        radii = np.array([np.hypot(x + side / 8, y + side / 8) / spacing for x, y in line.crossings])
+        assert (len(line.places), line.clear) == (between, True)
+        radii = np.array([np.hypot(x + side / 8, y + side / 8) / spacing for x, y in line.places])
         assert radii == pytest.approx(np.rint(radii), abs=0.2)
 
 
 def test_a_crease_along_the_line_and_noise_leave_the_count_alone():
     delta, core = on_ridge(16, 0.8, 9), on_ridge(31, 0.8, 9)
     pixels = rings(9)
-    cv2.line(pixels, (int(delta.x), int(delta.y)), (int(core.x), int(core.y)), 230, 2)
+    cv2.line(pixels, (int(delta.real), int(delta.imag)), (int(core.real), int(core.imag)), 230, 2)
     noisy = (pixels + np.random.default_rng(0).normal(0, 40, pixels.shape)).clip(0, 255).astype(np.uint8)
-    assert count(noisy, delta, core).count == 14
+    assert len(count(noisy, delta, core).places) == 14
 
 
-def test_there_is_no_count_across_a_smudge_or_from_a_faint_point():
+def test_there_is_no_count_across_a_smudge():
     delta, core = on_ridge(16, 0.8, 9), on_ridge(31, 0.8, 9)
     assert count(cv2.circle(rings(9), (105, 110), 25, 60, -1), delta, core) is None
-    assert count(rings(9), delta, on_ridge(31, 0.8, 9, strength=0.3)) is None
 
 
 def test_enhancement_recovers_ridges_from_noise():

@@ -1,14 +1,11 @@
 import json
-from collections import defaultdict
-from dataclasses import replace
 from math import dist
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from triradius import explain
-from triradius.datasets import load_dataset, read_sample
-from triradius.model.marks import find_marks, finger_count
 from triradius.model.model import load_model
 from triradius.patterns import PATTERNS
 from triradius.reading import read_print
@@ -35,7 +32,8 @@ def test_an_example_gives_its_class_its_points_and_its_counts(examples, pattern,
             if f"{kind}{n}_x" in truth
         ]
         assert all(dist((point.x, point.y), place) < 16 for point, place in zip(points, places, strict=True))
-    assert len(found.counts) == lines
+    assert (len(found.counts), found.marks_agree, found.suggested_label) == (lines, True, None)
+    assert (found.subtype is None, found.tracing is None) == (pattern != "whorl",) * 2
     assert found.ridge_count == max((line.count for line in found.counts), default=0)
     assert 0.4 < found.ridge_spacing_mm < 0.6
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["ridge_count"] == found.ridge_count
@@ -51,10 +49,12 @@ def test_points_of_a_mirrored_image_are_in_that_image(examples):
     assert mirrored.counts[0].crossings[0][0] == pytest.approx(499 - plain.counts[0].crossings[0][0])
 
 
-def test_points_of_a_stretched_image_are_in_its_file_s_pixels(examples):
-    image = read_print(examples / "right_loop.png")
-    [square], [squat] = (explain(replace(image, stretch=(1, s)), load_model()).cores for s in (1, 2))
-    assert (squat.x, squat.y) == pytest.approx((square.x, square.y / 2), abs=0.5)
+def test_points_of_a_stretched_image_are_in_its_file_s_pixels(examples, tmp_path):
+    Image.open(examples / "right_loop.png").resize((512, 256)).save(tmp_path / "squat.png", dpi=(500, 250))
+    [square], [squat] = (
+        explained(path).cores for path in (examples / "right_loop.png", tmp_path / "squat.png")
+    )
+    assert (squat.x, squat.y) == pytest.approx((square.x, square.y / 2), abs=3)
 
 
 def test_merged_classes_keep_their_count(examples):
@@ -62,19 +62,14 @@ def test_merged_classes_keep_their_count(examples):
     assert explained(path, classes=3).ridge_count == explained(path).ridge_count > 0
 
 
+def test_a_tented_arch_s_points_agree_with_the_arch_of_four_classes(examples):
+    found = explained(examples / "tented_arch.png", classes=4)
+    assert (found.prediction.label, len(found.cores), found.marks_agree) == ("arch", 1, True)
+
+
 def test_spacing_has_no_millimetres_without_a_known_scale(examples):
     found = explained(read_print(examples / "arch.png").pixels)
     assert (found.ridge_spacing > 7, found.ridge_spacing_mm) == (True, None)
-
-
-@pytest.mark.parametrize(("pattern", "lines"), [("right_loop", 0), ("whorl", 1)])
-def test_a_delta_out_of_view_leaves_the_finger_without_a_count(examples, pattern, lines):
-    image = read_print(examples / f"{pattern}.png")
-    left = round(find_marks(image, 500, pattern).deltas[0].x) + 30
-    marks = find_marks(replace(image, pixels=image.pixels[:, left:]), 500, pattern, angle=0)
-    assert marks.cores
-    assert len(marks.counts) == lines
-    assert finger_count(pattern, marks.counts) is None
 
 
 @pytest.mark.parametrize(
@@ -83,14 +78,3 @@ def test_a_delta_out_of_view_leaves_the_finger_without_a_count(examples, pattern
 def test_without_a_class_there_are_no_numbers(source, status):
     row = explained(source).to_dict()
     assert (row["status"], row["cores"], row["counts"], row["ridge_count"]) == (status, [], [], None)
-
-
-def test_two_impressions_of_a_real_loop_count_alike(data):
-    loops = [s for s in load_dataset(data / "sd4-rolled") if s.label.endswith("loop") and s.fold == 3]
-    fingers = defaultdict(list)
-    for sample in loops:
-        count = finger_count(sample.label, find_marks(read_sample(sample), 500, sample.label).counts)
-        if count is not None:
-            fingers[sample.finger_id].append(count)
-    assert sum(map(len, fingers.values())) >= 0.7 * len(loops)
-    assert np.mean([abs(pair[0] - pair[1]) <= 2 for pair in fingers.values() if len(pair) == 2]) >= 0.8

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from triradius.errors import UsageError
-from triradius.render.overlay import VERMILION
+from triradius.render.overlay import GREEN, VERMILION
 from triradius.render.overlay_panel import WIDTH
 from triradius.render.overlay_picture import explain
 
@@ -28,12 +28,21 @@ def test_the_overlay_is_clear_but_for_marks_around_the_points(examples, scale):
     assert (distances < 17).sum(0).min() > 50
 
 
+def test_a_whorl_s_picture_shows_the_traced_ridge_and_the_line_between_its_deltas(examples):
+    found = explain(examples / "whorl.png")
+    picture = np.asarray(found.picture()).astype(int)
+    x, y = np.rint(found.trace.path[6:-6]).astype(int).T
+    assert np.mean((np.abs(picture[y, x] - GREEN[:3]) < 40).all(-1)) > 0.8
+    x, y = np.rint(np.linspace(*((delta.x, delta.y) for delta in found.deltas), 100)).astype(int).T
+    assert 0.3 < np.mean(picture[y, x, 0] > picture[y, x, 2] + 40) < 0.8
+
+
 def test_a_notebook_and_a_file_get_the_same_picture(examples, tmp_path):
     found = explain(examples / "whorl.png")
     found.save(tmp_path / "why.png")
     found.save(tmp_path / "why.JPG")
     assert (tmp_path / "why.png").read_bytes() == found._repr_png_()
-    assert np.array_equal(Image.open(io.BytesIO(found._repr_png_())), found.picture())
+    assert np.array_equal(Image.open(io.BytesIO(found._repr_png_())).convert("RGB"), found.picture())
     with Image.open(tmp_path / "why.JPG") as saved:
         assert (saved.format, saved.size) == ("JPEG", (512 + WIDTH, 512))
 

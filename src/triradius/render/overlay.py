@@ -70,7 +70,7 @@ def draw_marks(canvas: np.ndarray, marks: Marks, to_canvas: np.ndarray) -> None:
             marks.flow, max(1, round(_DASH_PITCH / abs(across) / marks.flow.field.step))
         )
         places = placed(np.stack([places.real, places.imag], 1))
-        free = (np.abs(places[:, None] - placed(busy)) > 16).all(1)
+        free = (np.abs(places.astype(np.complex64)[:, None] - placed(busy).astype(np.complex64)) > 16).all(1)
         draw_dashes(canvas, places[free], turned(angles[free]))
     if marks.subtype and len(marks.deltas) > 1:
         draw_delta_line(canvas, posed(marks.deltas[0])[0], posed(marks.deltas[-1])[0])
@@ -90,7 +90,9 @@ def draw_marks(canvas: np.ndarray, marks: Marks, to_canvas: np.ndarray) -> None:
 
 def draw_dashes(canvas: np.ndarray, places: np.ndarray, angles: np.ndarray) -> None:
     """A short line along the ridges at each place."""
-    _stroke(canvas, places[:, None] + np.exp(1j * angles)[:, None] * [-6, 6], BLUE, 2)
+    # Two thin lines side by side are drawn in a fraction of the time of a thick one.
+    outline = [-7 - 0.5j, 7 - 0.5j, 7 + 0.5j, -7 + 0.5j]
+    _stroke(canvas, places[:, None] + np.exp(1j * angles)[:, None] * outline, BLUE, 1)
 
 
 def draw_core(canvas: np.ndarray, place: complex, angle: float) -> None:

@@ -1,7 +1,7 @@
 """A picture as the bytes of a file.
 
 Compressing a PNG in full colour takes longer than finding the marks. But a picture holds only greys and
-four colours that fade into them, so a palette gives a third of the bytes to compress.
+four colours that fade into them, and with a palette it is smaller even without compression.
 """
 
 import io
@@ -15,6 +15,8 @@ from triradius.render.overlay import BLUE, GREEN, VERMILION, YELLOW
 
 SUFFIXES = (".png", ".jpg", ".jpeg")
 _GREYS = 64
+#: A picture of up to this many pixels, as that of one print is, is not worth the time to compress.
+_STORED = 500_000
 
 
 def encode(picture: np.ndarray, suffix: str = ".png") -> bytes:
@@ -22,17 +24,18 @@ def encode(picture: np.ndarray, suffix: str = ".png") -> bytes:
     if suffix.lower() != ".png":
         return cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
     file = io.BytesIO()
-    with_palette(picture).save(file, "PNG", compress_level=1)
+    with_palette(picture).save(file, "PNG", compress_level=int(picture.size > 3 * _STORED))
     return file.getvalue()
 
 
 def with_palette(picture: np.ndarray) -> Image.Image:
     """An RGB picture in the nearest colours of the palette."""
     palette, nearest = _palette()
-    red, _, blue = cv2.split(picture)
-    indices = red >> 2
+    red, green, blue = cv2.split(picture)
     coloured = np.flatnonzero(red != blue)
-    indices.flat[coloured] = nearest[*(picture.reshape(-1, 3)[coloured] >> 4).T]
+    levels = [(plane.ravel()[coloured] >> 4).astype(np.uint16) for plane in (red, green, blue)]
+    indices = red // 4
+    indices.ravel()[coloured] = nearest[levels[0] << 8 | levels[1] << 4 | levels[2]]
     image = Image.fromarray(indices)
     image.putpalette(palette.tobytes())
     return image
@@ -47,4 +50,4 @@ def _palette() -> tuple[np.ndarray, np.ndarray]:
     palette = np.vstack([greys, colours, (shares * colours + (1 - shares) * behind).reshape(-1, 3)])
     cube = np.indices((16, 16, 16)).reshape(3, -1).T * 16 + 7.5
     nearest = ((palette**2).sum(1) - 2 * cube @ palette.T).argmin(1)
-    return np.rint(palette).astype(np.uint8), nearest.astype(np.uint8).reshape(16, 16, 16)
+    return np.rint(palette).astype(np.uint8), nearest.astype(np.uint8)
