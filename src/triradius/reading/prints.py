@@ -40,6 +40,8 @@ class Print:
     mirrored_given: bool = False
     #: It may as well be a photograph of a finger as an impression, so its loops may slant either way.
     mirror_unsure: bool = False
+    #: It was made from a photograph of skin, not from an impression.
+    photographed: bool = False
     person: str | None = None
     #: The ANSI/NIST finger position and impression type.
     finger: int | None = None
