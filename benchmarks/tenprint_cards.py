@@ -1,13 +1,14 @@
-"""`triradius tenprint` on NIST's two ten-print cards and on SOCOFing, and the mirror flag on NIST's labels.
+"""`triradius tenprint` on NIST's cards, SOCOFing and large tables, and the mirror flag on NIST's labels.
 
 TRIRADIUS_DATA=... python benchmarks/tenprint_cards.py
 """
 
 import json
 import os
-import resource
+import random
 import subprocess
 import sys
+import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import median
@@ -21,27 +22,51 @@ DATA = Path(os.environ["TRIRADIUS_DATA"])
 
 
 def tenprint(*paths):
-    """The command's rows, and its CPU seconds."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    """The command's rows, and its CPU seconds and peak megabytes."""
     call = [sys.executable, "-m", "triradius", "tenprint", "--format", "jsonl", "--jobs", "1", *paths]
-    rows = subprocess.run(call, check=True, stdout=subprocess.PIPE).stdout.splitlines()
-    return list(map(json.loads, rows)), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    with tempfile.TemporaryFile() as out:
+        _, _, usage = os.wait4(subprocess.Popen(call, stdout=out).pid, 0)
+        out.seek(0)
+        rows = [row | {"primaries": len(row["primaries"])} for row in map(json.loads, out)]
+    return rows, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def tables():
+    rng = random.Random(0)
+    for people, fingers in (10_000, 1), (10_000, 10):
+        with tempfile.NamedTemporaryFile("w", suffix=".csv") as table:
+            print("person,finger,label,ridge_count,tracing", file=table)
+            for row in range(people * fingers):
+                [label] = rng.choices(["ulnar", "whorl", "radial", "arch", "tented"], [58, 31, 4, 4, 3])
+                print(
+                    row // fingers,
+                    row % fingers + 1,
+                    label,
+                    rng.randint(2, 24),
+                    rng.choice("IMO"),
+                    sep=",",
+                    file=table,
+                )
+            table.flush()
+            _, seconds, peak = tenprint(table.name)
+        print(f"A table of {people:,} people of {fingers} fingers: {seconds:.1f} s, {peak:.0f} MB")
 
 
 def cards():
-    rows, seconds = tenprint(*(DATA / "formats/an2k").glob("*tpcard*"))
-    first, second = (row | {"person": None} for row in rows)
-    print(f"The two cards agree in every field: {first == second} ({seconds:.1f} s)")
-    for name in "henry_primary", "henry_secondary", "primaries", "codes", "ridge_counts", "total_ridge_count":
-        print(f"  {name}: {first[name]}")
+    folder = DATA / "formats/an2k"
+    rows, seconds, _ = tenprint(*sorted(folder.glob("*tpcard*")), folder / "type-4-14-slaps.an2")
+    first, second, slaps = (row | {"person": None} for row in rows)
+    print(f"The two cards agree in every field: {first == second} ({seconds:.1f} s with the slaps)")
+    for name in "henry", "references", "ncic", "ridge_counts", "swapped_fingers", "candidates":
+        print(f"  {name}: {first[name]}\n    from the slaps alone: {slaps[name]}")
 
 
 def socofing():
-    rows, seconds = tenprint(DATA / "socofing")
+    rows, seconds, _ = tenprint(DATA / "socofing")
     whole = [row for row in rows if row["henry_primary"]]
     print(f"socofing: {len(rows)} people in {seconds:.0f} s")
     print(f"  with a primary: {len(whole)}; with no finger known: {sum(not r['classified'] for r in rows)}")
-    print(f"  median primaries to search: {median(len(row['primaries']) or 1024 for row in rows)}")
+    print(f"  median primaries to search: {median(row['primaries'] or 1024 for row in rows)}")
     print(f"  flagged as mirrored: {sum(row['looks_mirrored'] for row in rows)}")
     print(f"  with a total ridge count: {sum(row['total_ridge_count'] is not None for row in rows)}")
     print(f"  fingers: {dict(Counter(pattern for row in rows for pattern in row['patterns']).most_common())}")
@@ -61,6 +86,7 @@ def mirror_flag():
 
 
 if __name__ == "__main__":
+    tables()
     mirror_flag()
     cards()
     socofing()

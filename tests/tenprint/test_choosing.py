@@ -1,7 +1,9 @@
 """Which of a person's prints and decisions make their card."""
 
+from dataclasses import replace
 from itertools import permutations
 
+import numpy as np
 import pytest
 
 from triradius.datasets.owners import Owner
@@ -9,6 +11,7 @@ from triradius.fingers import PLAIN, ROLLED
 from triradius.patterns import PATTERNS
 from triradius.tenprint.choosing import Impression, absence, make_card
 from triradius.tenprint.finger import Finger, predicted
+from triradius.tenprint.sequence import packed
 
 CLASSES = dict(zip("ATLRW", PATTERNS, strict=True))
 
@@ -81,6 +84,20 @@ def test_the_rolled_sequence_is_checked_against_the_slaps(rolled, swapped, words
     assert [words in problem for problem in card.problems] == [True] * bool(words)
     if words:
         assert "1/26" in card.tenprint.primaries[1:]
+
+
+def test_embeddings_show_a_swap_within_one_class():
+    rng = np.random.default_rng(0)
+    own = {f: rng.standard_normal(192) for f in range(1, 11)}
+
+    def whorl(position, shown, kind):
+        embedding = packed(own[shown] + rng.standard_normal(192))
+        return replace(seen(position, "W", kind, part=position), embedding=embedding)
+
+    slaps = [whorl(f, f, PLAIN) for f in own]
+    for moves in {}, {8: 9, 9: 8}:
+        card = make_card("ann", [*slaps, *(whorl(f, moves.get(f, f), ROLLED) for f in own)])
+        assert card.tenprint.swapped_fingers == tuple(moves)
 
 
 def test_an_extra_digit_is_named_and_left_out():

@@ -250,6 +250,15 @@ def test_one_file_may_stand_for_several_fingers(run, put, tmp_path):
     assert [row["classes"][:2] for row in run(path)[1]] == [["whorl", None], [None, "whorl"]]
 
 
+def test_files_that_are_named_take_only_their_own_rows_from_the_table_beside_them(run, put, tmp_path):
+    put("in/017_01.png", "whorl")
+    rows = [("ann", 7, "", "017_01.PNG"), ("ann", 8, "missing", ""), ("bob", 8, "missing", "")]
+    table(tmp_path / "in/labels.csv", rows, "person,finger,label,file")
+    [row] = run("in/017_01.png")[1]
+    assert (row["person"], row["classes"][6:8]) == ("ann", ["whorl", "missing"])
+    assert [row["person"] for row in run("in")[1]] == ["ann", "bob"]
+
+
 def test_no_input_is_written_over(run, put, tmp_path):
     put("x.png", "whorl")
     path = table(tmp_path / "t.csv", [("x.png", "ann", 1, "")], "file,person,finger,label")

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from triradius.datasets.samples import Sample
 from triradius.errors import DataError
-from triradius.tables.paths import folded
+from triradius.tables.text import folded
 
 
 def find_groups(samples: Sequence[Sample], copies: Iterable[tuple[int, int]] = ()) -> list[int]:

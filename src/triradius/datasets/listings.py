@@ -9,9 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from triradius.errors import TriradiusError
-from triradius.tables.paths import folded
 from triradius.tables.reader import Row
-from triradius.tables.text import encode
+from triradius.tables.text import encode, folded
 
 
 class Listings:

@@ -6,9 +6,9 @@ whole file, and last the names of the file and its folders.
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,7 +19,7 @@ from triradius.fingers import hand_of, is_stated, shows_several, single_finger
 from triradius.reading import finger_positions
 from triradius.reading.files import RECORD_SUFFIXES, suffix_of
 from triradius.tables import labels
-from triradius.tables.reader import Row, find_table, iter_table
+from triradius.tables.reader import Row, file_key, find_table, iter_table
 from triradius.tables.spellings import ABSENCES, parse_label
 
 if TYPE_CHECKING:
@@ -46,7 +46,8 @@ class Owner(NamedTuple):
 REPEAT = "repeat"
 
 
-class _Listing(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Listing:
     """A table's row, and which of a file's prints it is for: all of them, without an index or a part."""
 
     index: int | None
@@ -72,7 +73,8 @@ class FileOwner:
         self._name = Name() if by_id or settled else parse_name(self.path, exists)
         if self._name.finger and self._name.person is None:
             with suppress(DataError):
-                self._name = self._name._replace(person=(sd4 := sd4_sample(Path(path))) and sd4.person)
+                if sd4 := sd4_sample(Path(path)):
+                    self._name = self._name._replace(person=sd4.person)
 
     @property
     def mirrored(self) -> bool | None:
@@ -194,6 +196,9 @@ class Owners:
         # A stream of paths is left for its reader.
         given = list(filter(os.path.isdir, paths)) if isinstance(paths, Sequence) else []
         self._tops = set(map(os.path.abspath, given))
+        # Of the table beside files that are named one by one, only their own rows are read.
+        is_list = isinstance(paths, Sequence) and paths and "-" not in paths
+        self._names = {file_key(os.fspath(path)) for path in paths} if is_list else None
         for folder in given:
             self._search(os.fspath(folder))
 
@@ -211,12 +216,12 @@ class Owners:
             cells = {"person": rows[0].cells.get("person"), "finger_id": path}
             return FileOwner(path, [replace(rows[0], cells={k: v for k, v in cells.items() if v})], exists)
 
-    def add_table(self, table: Path, data: bytes | None = None) -> None:
+    def add_table(self, table: Path, data: bytes | None = None, names: Collection[str] | None = None) -> None:
         """Take a table, which overrules those before it. Its labels are not read, so none can spoil it."""
         from triradius.datasets.listings import Listings
 
         def with_files() -> Iterator[Row]:
-            for row in iter_table(table, data):
+            for row in iter_table(table, data, names):
                 if (
                     "person" in row.cells
                     and (label := parse_label(row.cells.get("label", ""))) in ABSENCES.values()
@@ -237,9 +242,10 @@ class Owners:
             return
         whole = os.path.abspath(folder)  # noqa: PTH100
         if whole not in self._searched:
-            if not self._tops.isdisjoint(map(str, Path(whole).parents)):
+            is_under = not self._tops.isdisjoint(map(str, Path(whole).parents))
+            if is_under:
                 self._search(os.path.dirname(whole))  # noqa: PTH120
             if table := find_table(Path(folder)):
                 self._before_reading(table)
-                self.add_table(table)
+                self.add_table(table, names=None if is_under or whole in self._tops else self._names)
         self._searched |= {folder, whole}

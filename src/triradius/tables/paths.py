@@ -1,22 +1,17 @@
 """The files that a table's rows name. A table from another system may differ in slashes, case and accents."""
 
 import os
-import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
 from triradius.tables.reader import Row
+from triradius.tables.text import folded
 
 
 def locator() -> Callable[[Row], Path | None]:
     """A function from a row to the file that it names, which lists no folder twice."""
     return partial(_locate, listing=cache(_listing))
-
-
-def folded(name: str) -> str:
-    """A name without its letter case, and with its accents in one form."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _locate(row: Row, listing: Callable[[Path], dict[str, list[str]]]) -> Path | None:

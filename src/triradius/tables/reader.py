@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,7 +16,7 @@ from triradius.fingers import FINGERS, parse_finger
 from triradius.tables.cells import NO_VALUE, restore
 from triradius.tables.sources import Lines, is_workbook, read_bytes, sheets_of, text_of
 from triradius.tables.spellings import squash
-from triradius.tables.text import decode
+from triradius.tables.text import decode, folded
 
 TABLE_NAME = "labels.csv"
 #: What a folder's own table may be called, the first that is there being used.
@@ -87,11 +87,16 @@ def read_table(path: Path, data: bytes | None = None) -> list[Row]:
     return list(iter_table(path, data))
 
 
-def iter_table(path: Path, data: bytes | None = None) -> Iterator[Row]:
-    """The rows of `read_table`, one at a time."""
+def file_key(path: str) -> str:
+    """A file's own name, in a form that every spelling of its path shares."""
+    return folded(decode(restore(path)).replace("\\", "/").rpartition("/")[2])
+
+
+def iter_table(path: Path, data: bytes | None = None, names: Collection[str] | None = None) -> Iterator[Row]:
+    """The rows of `read_table`, one at a time. It may skip files whose `file_key` is not in `names`."""
     data = read_bytes(path) if data is None else data
     if is_workbook(data) or path.suffix.lower() == ".xls":
-        yield from _rows(path, *_find_sheet(path, data))
+        yield from _rows(path, *_find_sheet(path, data), None, names)
         return
     with text_of(path, data) as file:
         head = file.readlines(_HEAD)
@@ -99,13 +104,20 @@ def iter_table(path: Path, data: bytes | None = None) -> Iterator[Row]:
             yield from _json_rows(path, chain(head, file))
         else:
             separator, place = _find_separator(path, head)
-            yield from _rows(path, _csv_lines(path, chain(head, file), separator), place, separator)
+            yield from _rows(path, _csv_lines(path, chain(head, file), separator), place, separator, names)
 
 
-def _rows(path: Path, lines: Lines, header_place: int, separator: str | None = None) -> Iterator[Row]:
+def _rows(
+    path: Path, lines: Lines, header_place: int, separator: str | None, names: Collection[str] | None
+) -> Iterator[Row]:
     lines = islice(lines, header_place, None)
     header_line, headings = next(lines)
     columns = _columns(tuple(headings), Row(path, header_line, {}))
+    if names is not None and "file" in columns:
+        at = columns.index("file")
+        lines = (
+            each for each in lines if not (file := "".join(each[1][at : at + 1])) or file_key(file) in names
+        )
     for line, cells in lines:
         named = zip(columns, cells, strict=False)
         row = Row(path, line, {name: restore(cell) for name, cell in named if name and cell not in NO_VALUE})

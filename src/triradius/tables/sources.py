@@ -44,6 +44,8 @@ def read_bytes(path: Path) -> bytes:
 
 def text_of(path: Path, data: bytes) -> io.TextIOWrapper:
     """The lines of UTF-8, UTF-16 or Windows-1252 text, with their endings."""
+    if data.isascii():  # Most tables are, and importing the library takes a tenth of a short run.
+        return io.TextIOWrapper(io.BytesIO(data), "ascii", newline="")
     from charset_normalizer import from_bytes
 
     # The library's own ranking takes short UTF-8 names, such as Иван, for Windows-1252.

@@ -1,6 +1,7 @@
 """File names can hold any bytes. These make them safe to show and to store."""
 
 import re
+import unicodedata
 
 _ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
@@ -20,3 +21,8 @@ def encode(text: str) -> bytes:
 def decode(text: str) -> str:
     """The name that `encode` was given."""
     return _ESCAPED_BYTE.sub(lambda match: chr(int(match[1], 16)), text) if "\\u" in text else text
+
+
+def folded(name: str) -> str:
+    """A name without its letter case, and with its accents in one form."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from triradius.datasets.owners import REPEAT, Owner
 from triradius.fingers import (
@@ -23,7 +23,7 @@ from triradius.patterns import mirror
 from triradius.tables.spellings import ABSENCES
 from triradius.tenprint.card import Tenprint, describe
 from triradius.tenprint.finger import Finger
-from triradius.tenprint.sequence import find_swaps
+from triradius.tenprint.sequence import Seen, find_swaps
 
 #: The kinds of impression, the best first.
 _ROLLED, _UNSTATED, _PLAIN, _LATENT = range(4)
@@ -44,8 +44,7 @@ class Impression:
     decided: bool = False
     #: Of the file's bytes, to know a copy without reading it.
     digest: str | None = None
-    #: The caller's own mark on it.
-    key: Any = None
+    embedding: bytes | None = None
 
     @property
     def name(self) -> str:
@@ -104,14 +103,14 @@ def make_card(person: str, impressions: Iterable[Impression], note: str | None =
                 f"{NAMES[position]} of {person}. Remove or rename one."
             )
     fingers = {position: choice.finger for position, choice in choices.items() if choice.finger}
-    plain = {f: _pool(own) for f in shown if (own := _of_slaps(shown[f]))}
-    rolled = {f: fingers[f] for f, choice in choices.items() if choice.used and choice.used[0].kind < _PLAIN}
+    plain = {f: _seen(own) for f in shown if (own := _of_slaps(shown[f]))}
+    rolled = {f: _seen(own.used) for f, own in choices.items() if own.used and own.used[0].kind < _PLAIN}
     swaps = find_swaps(rolled, plain)
     swapped = [finger for swap in swaps for pair in swap.pairs for finger in pair]
     for position, finger in list(fingers.items()):
         also: list[str] = []
         if position in swapped and position in plain:
-            also += plain[position].candidates
+            also += plain[position].finger.candidates
         # What is left of a finger is filed as it appears, and searched as its opposite too.
         other = fingers.get(opposite(position))
         if other and not other.is_absent and any(e.finger and e.finger.is_absent for e in shown[position]):
@@ -150,14 +149,16 @@ def _choose(impressions: list[Impression]) -> tuple[Choice, Sequence[Impression]
     ) if rival and not best.decided else ()
 
 
-def _of_slaps(impressions: Sequence[Impression]) -> list[Finger]:
-    """The answers for a finger as it was cut from slaps, and for a card's plain thumb."""
-    cut = [
-        e
-        for e in impressions
-        if e.has_class and e.kind == _PLAIN and (e.part is not None or e.owner.finger in PLAIN_THUMBS)
-    ]
-    return [each.finger for each in cut if each.finger and each.decided == cut[0].decided]
+def _of_slaps(impressions: Sequence[Impression]) -> list[Impression]:
+    """A finger as it was cut from slaps, and a card's plain thumb."""
+    plain = (each for each in impressions if each.has_class and each.kind == _PLAIN)
+    cut = [each for each in plain if each.part is not None or each.owner.finger in PLAIN_THUMBS]
+    return [each for each in cut if each.decided == cut[0].decided]
+
+
+def _seen(impressions: Sequence[Impression]) -> Seen:
+    fingers = [each.finger for each in impressions if each.finger]
+    return Seen(_pool(fingers), [each.embedding for each in impressions if each.embedding])
 
 
 def _are_one_finger(first: Impression, second: Impression) -> bool:
@@ -189,7 +190,7 @@ def _pool(fingers: Sequence[Finger]) -> Finger:
     alike = [finger for finger in fingers if finger.label == names[0]] or [Finger((names[0],))]
     # A poor impression loses ridges, so the highest count is the likeliest.
     fullest = max(alike, key=lambda f: (f.ridge_count or 0, f.left_count or 0, f.right_count or 0))
-    counts = [count for f in alike for count in f.count_range or [f.ridge_count] if count]
+    counts = [count for f in alike for count in f.count_range or [f.ridge_count or 0] if count]
     subtypes, tracings = ({getattr(f, name) for f in alike} - {None} for name in ("subtype", "tracing"))
     tracing = min(tracings) if len(tracings) == 1 else None
     return replace(

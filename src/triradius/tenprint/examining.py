@@ -1,18 +1,21 @@
 """A worker's job: what a card needs of each print."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from triradius.marks import find_marks
 from triradius.pipeline import Analysis
 from triradius.reading.prints import Print
 from triradius.tenprint.finger import Finger, measures, predicted
+from triradius.tenprint.sequence import packed
 
 #: The file as it was given, the index and the part.
 Which = tuple[str | None, int, int | None]
 
 
-class Examined(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Examined:
     index: int
     part: int | None
     position: int | None
@@ -22,6 +25,8 @@ class Examined(NamedTuple):
     error: str | None
     #: Its `measures` under an examiner's class, where that is not the model's.
     remeasured: dict[str, Any] | None = None
+    #: Its embedding as signed bytes, for the sequence check.
+    embedding: bytes | None = None
 
 
 def examine(analysis: Analysis, decisions: Mapping[Which, str] | None = None) -> Examined:
@@ -34,5 +39,6 @@ def examine(analysis: Analysis, decisions: Mapping[Which, str] | None = None) ->
     if label and label != row.label and isinstance(image, Print):
         ppi, pose = analysis.scale.ridge_ppi, analysis.inference.pose
         remeasured = measures(find_marks(image, ppi, label, pose.angle if pose else None))
+    embedding = packed(analysis.embedding) if analysis.model.has_embedding else None
     error = row.message if row.status == "error" else None
-    return Examined(row.index, row.part, row.finger, row.impression, finger, error, remeasured)
+    return Examined(row.index, row.part, row.finger, row.impression, finger, error, remeasured, embedding)

@@ -171,9 +171,9 @@ class Filing:
             # A count on a boundary is searched in both groups.
             low, high = first.span
             counts = [n for limit in limits if low - 1 <= limit <= high for n in (limit, limit + 1)]
-            if first.count:
-                first = first._replace(span=(first.count, first.count))
-            others = [first._replace(span=(n, n)) for n in counts if not _same_group(n, first.count, limits)]
+            if first.ridges:
+                first = first._replace(span=(first.ridges, first.ridges))
+            others = [first._replace(span=(n, n)) for n in counts if not _same_group(n, first.ridges, limits)]
         return [(1.0, first), *((_SECOND, each) for each in others if each != first)]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Unpack
 
 from triradius.batch.prints import Job, each_input
+from triradius.datasets.groups import plain_id
 from triradius.datasets.layouts import socofing_sample
 from triradius.datasets.owners import FileOwner, Owner, Owners
 from triradius.datasets.people import group_people
@@ -19,9 +20,9 @@ from triradius.patterns import SEXES, WHORL
 from triradius.pipeline import Input
 from triradius.reading import check_ppi
 from triradius.reading.files import SUFFIXES, find_files, suffix_of
-from triradius.tables.paths import folded
 from triradius.tables.reader import TABLE_SUFFIXES, Row, column_named, read_table
 from triradius.tables.spellings import parse_sex
+from triradius.tables.text import folded
 from triradius.tenprint.card import Tenprint
 from triradius.tenprint.choosing import Impression, absence, make_card
 from triradius.tenprint.examining import Examined, examine
@@ -83,7 +84,6 @@ def tenprints(
             files.append(gathered.of_folder(path, owners.of_file(path)))
     for file in files:
         written.check_not_read(file.path)
-    gathered.found += [absence(owner, label) for owner, label in owners.absences]
     if group:
         _check_group(group, gathered.found, files)
     if files:
@@ -99,6 +99,12 @@ def tenprints(
                 gathered.add_examined(file, prints)
                 if progress:
                     progress("Classifying", done, len(files))
+    # The table beside files that were named one by one also lists people who were not asked for.
+    asked = {plain_id(each.owner.person or "") for each in gathered.found}
+    has_folder = any(map(os.path.isdir, given))
+    gathered.found += [
+        absence(o, label) for o, label in owners.absences if has_folder or plain_id(o.person or "") in asked
+    ]
     return _cards(gathered, group, found.note() or None)
 
 
@@ -138,7 +144,7 @@ def _cards(gathered: Impressions, group: str | None = None, passed_over: str | N
 def _check_group(group: str, found: Sequence[Impression], files: Sequence[Pending]) -> None:
     """Refuse a column that makes no groups, before any print is examined."""
     sources = [(each.owner.row, each.source) for each in found]
-    sources += [(row, file.path) for file in files for row in file.owner.rows or [None]]
+    sources += [(row, file.path) for file in files for row in (*file.owner.rows, None)]
     values = {_group_of(group, *each) for each in sources} - {None}
     if len(values) > _MOST_GROUPS:
         raise UsageError(
@@ -156,5 +162,6 @@ def _group_of(heading: str, row: Row | None, source: str) -> str | None:
     if column != "sex":
         return value
     if value is None:
-        return (sample := socofing_sample(Path(source))) and sample.sex
+        sample = socofing_sample(Path(source))
+        return sample.sex if sample else None
     return sex if (sex := parse_sex(value)) in SEXES else None

@@ -34,7 +34,7 @@ class Filed(NamedTuple):
     #: A, T, U, R or W, or one of the two above.
     letter: str
     #: The count to write as a key or a final.
-    count: int | None = None
+    ridges: int | None = None
     #: The least and most count, which give the letter of a loop's group if they agree on it.
     span: tuple[int, int] | None = None
     tracing: str | None = None
@@ -68,9 +68,9 @@ def line(ten: Sequence[Filed], *, with_counts: bool = True) -> str:
         for row, major, hand in zip(rows, _majors(ten[0], ten[5]), hands, strict=True):
             row[:] = [major, *row, _of_three(hand, _SUBSECONDARY, "IO")]
     if with_counts and (key := key_finger(ten)):
-        rows[0].insert(0, str(ten[key - 1].count or UNKNOWN))
+        rows[0].insert(0, str(ten[key - 1].ridges or UNKNOWN))
     if with_counts and (final := final_finger(ten)):
-        rows[final > 5].append(str(ten[final - 1].count or UNKNOWN))
+        rows[final > 5].append(str(ten[final - 1].ridges or UNKNOWN))
     return " / ".join(" ".join(row) for row in rows)
 
 

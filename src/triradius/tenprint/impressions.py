@@ -64,7 +64,7 @@ class Impressions:
                 raise row.error("a row without a file needs both a person and a finger.")
             source = f"{row.table}, line {row.line}"
             self.found.append(Impression(owner, each.finger, source, None, decided=not by_model(row)))
-        pending = [each for (path, _), own in files.items() if (each := self._add_listed(path, own))]
+        pending = [file for (path, _), own in files.items() if (file := self._add_listed(path, own))]
         if self._mirrored:
             self._check_mirrored_applies(read, has_images=bool(pending))
         return pending
@@ -86,7 +86,9 @@ class Impressions:
             if file.asked and line not in file.asked:
                 continue
             unanswered.pop(line, None)
-            impression = Impression(owner, each.finger, file.path, each.index, each.part)
+            impression = Impression(
+                owner, each.finger, file.path, each.index, each.part, embedding=each.embedding
+            )
             if (said := file.said.get(line)) and _which(said.row) == (each.index, each.part):
                 impression = _corrected(impression, said, each.remeasured)
             impressions.append(impression)

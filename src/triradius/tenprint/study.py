@@ -7,7 +7,7 @@ import numpy as np
 
 from triradius.fingers import FINGERS, NAMES
 from triradius.patterns import ARCH, LOOP, SUBTYPES, TENTED_ARCH, TRACINGS, WHORL
-from triradius.tables.paths import folded
+from triradius.tables.text import folded
 from triradius.tenprint.card import Tenprint
 from triradius.tenprint.finger import ANY_ARCH, ARCHES, RADIAL_LOOP, ULNAR_LOOP
 from triradius.tenprint.gathering import Tenprints
