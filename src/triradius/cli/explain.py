@@ -71,13 +71,13 @@ def command(
     loaded = load_model(model)
     options = Options(classes=classes, ppi=ppi, mirrored=mirrored, raw=raw, error_rate=error_rate)
     loaded.decider(**options)
-    inputs = Inputs(paths, warn=say, raw=raw)
+    replaced = [Path(output)] if output and Path(output).is_file() else []
+    check_inputs_are_spared(replaced, [*paths, model])
+    inputs = Inputs(paths, warn=say, raw=raw, outputs=replaced)
     files = without_pictures(inputs.found, paths)
     if not files:
         raise UsageError(nothing_found(inputs.found))
     target = None if output is None else destination(output, files, overwrite)
-    if output and isinstance(target, OnePicture):
-        check_inputs_are_spared([Path(output)], [*paths, model])
     job = Job(partial(_explained, target.suffix if target else None), options)
     table = (*_TABLE, "cores", "deltas", "picture" if target else "source", "reason")
     tally: Counter[str] = Counter()

@@ -23,8 +23,6 @@ class OnePicture:
         self._output, self.suffix = output, output.suffix
         if len(files) > 1:
             raise UsageError(f"There are {len(files):,} files to explain; give a folder as --output.")
-        if any(_same(file, output) for file in files):
-            raise UsageError(f"{output} is the print itself; give another name.")
         check_writable(output)
         check_replaceable(output, overwrite)
 
@@ -95,10 +93,6 @@ def destination(output: str, files: list[str], overwrite: bool) -> OnePicture | 
 
 def _parts(file: str) -> tuple[str, ...]:
     return Path(os.path.abspath(file)).parts  # noqa: PTH100 (resolving a link would change its name)
-
-
-def _same(file: str, output: Path) -> bool:
-    return output.exists() and Path(file).exists() and output.samefile(file)
 
 
 def _write(path: Path, picture: bytes) -> Path:
