@@ -42,7 +42,7 @@ def streams(data):
 
 def at_1000_ppi(data):
     pixels = cv2.resize(nist(data), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
-    return _wsq.compress(pixels.tobytes(), *pixels.shape, 0.75).replace(b"PPI 500\nL", b"PPI 1000\n")
+    return _wsq.compress(pixels.tobytes(), *pixels.shape, 0.75)
 
 
 def kinds():
@@ -50,7 +50,9 @@ def kinds():
     rolled = [path.read_bytes() for path in sorted(DATA.glob("sd4-rolled/*.wsq"))[::25]]
     yield "512×512, 500 ppi", rolled, 600
     yield "Many sizes, 500 ppi", [path.read_bytes() for path in sorted(DATA.glob("repeats/minex/*.wsq"))], 397
-    yield "1024×1024, 1000 ppi", [at_1000_ppi(data) for data in rolled[:6]], 200
+    fine = [at_1000_ppi(data) for data in rolled[:6]]
+    yield "1024×1024, 1000 ppi", [data.replace(b"PPI 500\nL", b"PPI 1000\n") for data in fine], 200
+    yield "The same, tagged 500", fine, 100
     yield "A transaction of 14 images", [(DATA / "formats/an2k/type-14-tpcard-nqm.an2").read_bytes()], 12
 
 
