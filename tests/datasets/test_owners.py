@@ -60,6 +60,11 @@ def test_only_a_row_for_one_print_overrules_its_record(resolve):
     assert file.mirrored
 
 
+def test_one_listed_print_names_the_rest_of_a_record_but_not_of_a_stack_of_pages(resolve):
+    files = resolve({"labels.csv": "file,index,person\na.eft,0,ann\na.tif,0,ann\n"}, "a.eft", "a.tif")
+    assert [file.owner(1).person for file in files] == ["ann", None]
+
+
 def test_paths_from_another_system(resolve):
     table = "file,person\nScans\\JOSE\u0301.PNG,ann\n"
     [file] = resolve({"labels.csv": table}, "scans/Jos\u00e9.png")

@@ -65,7 +65,8 @@ class FileOwner:
         listings = [_listing(row) for row in rows]
         self._listings = {(each.index, each.part): each.owner for each in reversed(listings)}
         self._first = listings[0].owner if listings else Owner()
-        people = {each.owner.person for each in listings}
+        # A table that gives one person to some of a record's prints gives them the rest too.
+        people = {each.owner.person for each in listings if suffix_of(path) in RECORD_SUFFIXES}
         self._sole_person = people.pop() if len(people) == 1 else None
         # Where a table tells fingers apart by ids alone, a number in a name counts their impressions.
         by_id = self._first.finger_id and self._first.finger is None
@@ -97,14 +98,6 @@ class FileOwner:
         }
         return replace(image, person=owner.person, **known)
 
-    def identify(self, rows: Sequence[Any]) -> list[Any]:
-        """The rows of the whole file, each with its person and finger."""
-        several = len({row.finger for row in rows if is_stated(row.finger)}) > 1
-        owners = [
-            self.owner(row.index, getattr(row, "part", None), row.finger, None, several) for row in rows
-        ]
-        return [replace(row, person=o.person, finger=o.finger) for row, o in zip(rows, owners, strict=True)]
-
     def owner(
         self,
         index: int = 0,
@@ -131,7 +124,6 @@ class FileOwner:
             )
         if self._is_card(part, stated, listed, several):
             name = Name(Path(self.path).stem, place=self.path)
-        # A table that gives one person to some of a card's prints gives them the rest too.
         person = listed.person or self._sole_person
         # A result file repeats the names that it was given, and they still tell namesakes apart.
         repeated = listed.row and "status" in listed.row.cells and person == name.person

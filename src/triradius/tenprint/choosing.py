@@ -98,9 +98,11 @@ def make_card(person: str, impressions: Iterable[Impression], note: str | None =
     for position in sorted(shown):
         choices[position], rivals = _choose(shown[position])
         if rivals:
+            in_one_file = rivals[0].source == rivals[1].source and rivals[0].index != rivals[1].index
+            advice = "Say whose each is in a table, by index" if in_one_file else "Remove or rename one"
             problems.append(
                 f"{rivals[0].name} and {rivals[1].name} are different prints for the "
-                f"{NAMES[position]} of {person}. Remove or rename one."
+                f"{NAMES[position]} of {person}. {advice}."
             )
     fingers = {position: choice.finger for position, choice in choices.items() if choice.finger}
     plain = {f: _seen(own) for f in shown if (own := _of_slaps(shown[f]))}
