@@ -134,6 +134,8 @@ def scale(model=BUNDLED):
             "Ratio",
             "`search` from cold",
             "Its memory",
+            "Finding the people, once",
+            "One person of ten fingers",
         ),
     )
     for count in 100_000, 1_000_000:
@@ -168,11 +170,16 @@ def scale(model=BUNDLED):
                 (cpu(lambda: gallery.rank([probe], TOP)), cpu(lambda: floats @ floats[0]))  # noqa: B023
                 for probe in probes[:25]
             ]
+            ten = [
+                probe._replace(listing=Listing(None, finger=finger))
+                for finger, probe in enumerate(probes[:10], 1)
+            ]
+            first, again = (cpu(lambda: gallery.rank(ten, TOP, by_person=True)) for _ in range(2))  # noqa: B023
             ours, plain = map(median, zip(*timings, strict=True))
             row(
                 *(f"{count:,}", f"{path.stat().st_size / 1e6:.0f} MB", f"{opening:.2f} s"),
                 *(f"{1000 * ours:.1f} ms", f"{1000 * plain:.1f} ms", f"{ours / plain:.2f}×"),
-                *(f"{seconds:.2f} s", f"{megabytes:.0f} MB"),
+                *(f"{seconds:.2f} s", f"{megabytes:.0f} MB", f"{first - again:.1f} s", f"{again:.2f} s"),
             )
 
 

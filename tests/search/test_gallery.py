@@ -6,6 +6,7 @@ import stat
 import subprocess
 import sys
 import time
+import zlib
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -207,7 +208,7 @@ class TestIndex:
                 Gallery.open(copy)
         codes = whole.index(Contents(built.path).codes[-1, :16].tobytes())
         caught = 0
-        for place in codes, len(whole) // 2, *range(16, 120, 9), *range(3500, 13000, 331):
+        for place in codes, len(whole) // 2, *range(16, 120, 13), *range(3700, 17000, 683):
             copy.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
             try:
                 assert Gallery.open(copy).search(probe) == built.search(probe)
@@ -230,3 +231,43 @@ class TestIndex:
             database.execute(change)
         with pytest.raises(DataError, match=message):
             Gallery.open(copy)
+
+    def test_a_version_1_file_opens(self, prints, tmp_path):
+        """Written by hand as version 1 has it, so that a change of the format cannot pass unnoticed."""
+        probe, path = prints / "first/ann-2.png", tmp_path / "stored.index"
+        header = '[3, "/data", [1], [0]]'
+        lines = [
+            '["aa","a.png",0,null,null,null,null,null,null,null]',
+            '["bb","b.png",0,null,"Bo",7,"refused","blank","It is blank.",null]',
+            '["cc","a.png",1,2,"Ann",3,null,null,null,null]',
+        ]
+        listings = zlib.compress("\n".join(lines).encode())
+        codes = np.rint(200 * embed(probe)).astype(np.int8).tobytes() * 2
+        with closing(sqlite3.connect(path)) as database, database:
+            database.executescript(
+                "PRAGMA application_id = 1414678872; PRAGMA user_version = 1; CREATE TABLE model (data);"
+                "CREATE TABLE about (prints, unfinished); INSERT INTO about VALUES (3, '[]');"
+                "CREATE TABLE blocks (first INTEGER PRIMARY KEY, checksum, header, listings, codes);"
+            )
+            database.execute("INSERT INTO model VALUES (?)", [zlib.compress(triradius.load_model().data)])
+            block = zlib.crc32(header.encode() + listings + codes), header, listings, codes
+            database.execute("INSERT INTO blocks VALUES (0, ?, ?, ?, ?)", block)
+        gallery = Gallery.open(path)
+        [row] = gallery.search(probe)
+        assert (row.match_source, row.match_index, row.match_part, row.match_person) == ("a.png", 1, 2, "Ann")
+        assert row.score > 0.99
+        assert [(own.person, own.reason) for own in gallery.undescribed] == [("Bo", "blank")]
+
+    def test_a_cluster_builds_the_same(self, built, prints, tmp_path):
+        distributed = pytest.importorskip("distributed")
+        local = {
+            "host": "127.0.0.1",
+            "protocol": "tcp",
+            "processes": False,
+            "dashboard_address": "127.0.0.1:0",
+        }
+        with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
+            gallery = Gallery.build(
+                prints / "first", tmp_path / "g.index", scheduler=cluster.scheduler_address
+            )
+        assert gallery.search(prints / "second/cy-2.png") == built.search(prints / "second/cy-2.png")

@@ -109,4 +109,7 @@ class TestPeople:
 
 def test_people_are_found_by_name_and_the_nameless_by_file():
     listings = [Listing("a", person="017"), Listing("b"), Listing("c", person="17"), Listing("b", 1)]
-    assert find_holders(listings) == [("017", None, [0, 2]), (None, "b", [1, 3])]
+    holders, numbers = find_holders(listings)
+    assert (holders, numbers.tolist()) == ([("017", None), (None, "b")], [0, 1, 0, 1])
+    namesakes = [Listing(f"{home}/ann/1.png", person="ann", place=f"{home}/ann") for home in "xy"]
+    assert find_holders(namesakes)[1].tolist() == [0, 1]

@@ -142,8 +142,12 @@ class Gallery:
             yield from (loaded.matches(probe, top) for probe in probes)
             return
         gathered = list(probes)
-        for holder in find_holders([probe.listing for probe in gathered]):
-            yield loaded.person_matches(holder, [gathered[place] for place in holder.places], top)
+        holders, numbers = find_holders(probe.listing for probe in gathered)
+        prints: list[list[Description]] = [[] for _ in holders]
+        for number, probe in zip(numbers, gathered, strict=True):
+            prints[number].append(probe)
+        for holder, own in zip(holders, prints, strict=True):
+            yield loaded.person_matches(holder, own, top)
 
 
 class _Loaded:
@@ -180,33 +184,34 @@ class _Loaded:
             return [PersonMatch(**about, **_why(probes[0].listing))]
         if not len(self.vectors):
             return [PersonMatch(**about, **_EMPTY)]
-        names, people = self._people
+        holders, people = self._people
         evidence, shared = people.weigh(probes, top)
         return [
             PersonMatch(
                 **about,
                 rank=rank,
                 score=round(float(evidence[number]), 2),
-                match_person=names[number][0],
-                match_source=names[number][1],
+                match_person=holders[number].name,
+                match_source=holders[number].source,
                 fingers=int(shared[number]),
             )
             for rank, number in enumerate(np.argsort(-evidence, kind="stable")[:top].tolist(), 1)
         ]
 
     @cached_property
-    def _people(self) -> tuple[list[tuple[str | None, str | None]], People]:
+    def _people(self) -> tuple[list[Holder], People]:
         """Those whose prints are all undescribed are people too: nothing speaks against them."""
-        listings = [listing for _, listing, _, _ in self.contents.each()]
-        holders = find_holders(listings)
-        owners = np.empty(len(listings), int)
-        for number, holder in enumerate(holders):
-            owners[holder.places] = number
-        described = np.array([listing.status is None for listing in listings])
-        fingers = (listing.finger for listing in listings if listing.status is None)
-        return [holder[:2] for holder in holders], People(
-            self.vectors, owners[described], fingers, len(holders)
-        )
+        fingers, described = [], []
+
+        def listings() -> Iterator[Listing]:
+            for _, listing, _, _ in self.contents.each():
+                described.append(listing.status is None)
+                if described[-1]:
+                    fingers.append(listing.finger)
+                yield listing
+
+        holders, owners = find_holders(listings())
+        return holders, People(self.vectors, owners[described], fingers, len(holders))
 
 
 def check_top(top: int) -> None:

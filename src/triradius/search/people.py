@@ -1,6 +1,6 @@
 """Adding up the evidence of a person's fingers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import log
 from typing import NamedTuple
 
@@ -19,24 +19,26 @@ _WORST = log(0.05)
 
 
 class Holder(NamedTuple):
-    """A person and the places of their prints in a list. The prints of nobody go by their file."""
+    """A person; or, for prints that name nobody, their file."""
 
     name: str | None
     source: str | None
-    places: list[int]
 
 
-def find_holders(listings: Sequence[Listing]) -> list[Holder]:
-    """Whose each of some prints is, in the order that they were met."""
-    owners = [Owner(listing.person, place=listing.place) for listing in listings]
-    people = group_people(range(len(listings)), owners.__getitem__)
-    nameless: dict[str | None, list[int]] = {}
-    for place, listing in enumerate(listings):
-        if not listing.person:
-            nameless.setdefault(listing.source, []).append(place)
-    holders = [Holder(person.name, None, person.items) for person in people]
-    holders += [Holder(None, source, places) for source, places in nameless.items()]
-    return sorted(holders, key=lambda holder: min(holder.places))
+def find_holders(listings: Iterable[Listing]) -> tuple[list[Holder], np.ndarray]:
+    """Those whom some prints belong to, in the order that they were met, and the number of each print's."""
+    met: dict[tuple[str | None, str | None], int] = {}
+    keys = ((own.person, own.place) if own.person else (None, own.source) for own in listings)
+    numbers = np.fromiter((met.setdefault(key, len(met)) for key in keys), int)
+    # One person may have been met under several spellings.
+    groups = [([met[key]], Holder(*key)) for key in met if key[0] is None]
+    for person in group_people(met, lambda key: Owner(key[0], place=key[1])):
+        groups.append((sorted(met[key] for key in person.items), Holder(person.name, None)))
+    groups.sort(key=lambda group: group[0][0])
+    merged = np.empty(len(met), int)
+    for number, (own, _) in enumerate(groups):
+        merged[own] = number
+    return [holder for _, holder in groups], merged[numbers]
 
 
 def evidence_of(scores: np.ndarray) -> np.ndarray:

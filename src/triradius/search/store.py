@@ -28,7 +28,8 @@ _APPLICATION_ID = int.from_bytes(b"TRIX")
 _SCHEMA = f"""
     PRAGMA application_id = {_APPLICATION_ID};
     PRAGMA user_version = {FORMAT_VERSION};
-    CREATE TABLE about (model BLOB, prints INTEGER, unfinished TEXT);
+    CREATE TABLE model (data BLOB);
+    CREATE TABLE about (prints INTEGER, unfinished TEXT);
     CREATE TABLE blocks (first INTEGER PRIMARY KEY, checksum INTEGER, header TEXT, listings BLOB, codes BLOB);
 """
 #: Seconds that a reader waits for a writer's transaction, and a writer for a reader's.
@@ -56,7 +57,7 @@ class Contents:
         self._listings: list[bytes | list[bytes]] = []
         with _connected(path) as database:
             database.execute("BEGIN")
-            [(model, self.count, unfinished)] = database.execute("SELECT * FROM about")
+            [(model, self.count, unfinished)] = database.execute("SELECT * FROM model, about")
             [(size,)] = database.execute(
                 "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
             )
@@ -136,8 +137,8 @@ def create(path: Path, model: Model, unfinished: list[str]) -> None:
         os.close(os.open(scratch, os.O_CREAT | os.O_EXCL, 0o600))
         with _errors_named(path), closing(sqlite3.connect(scratch)) as database, database:
             database.executescript(_SCHEMA)
-            about = zlib.compress(model.data), json.dumps(unfinished)
-            database.execute("INSERT INTO about VALUES (?, 0, ?)", about)
+            database.execute("INSERT INTO model VALUES (?)", (zlib.compress(model.data),))
+            database.execute("INSERT INTO about VALUES (0, ?)", (json.dumps(unfinished),))
         forget_journal(path)
 
 
