@@ -1,5 +1,6 @@
 """The prints of one training run: checked, read and prepared once, and dealt into folds."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +43,7 @@ from triradius.training.recipe import AnyRecipe, Example
 #: One print of each class for each fold.
 FEWEST_OF_A_CLASS = 4
 
-_SEVERAL_PRINTS = RECORD_SUFFIXES | {".tif", ".tiff"}
+_SEVERAL_PRINTS = RECORD_SUFFIXES | {".tif", ".tiff", ".pdf"}
 
 #: Scored prints are those of DATA that have a label. An anonymous print is an unlabelled one that no table
 #: describes: it may be of anyone, so it reaches the final model alone.
@@ -216,15 +217,19 @@ def _loose_prints(top: Path) -> Iterator[tuple[Sample, Role]]:
             yield from ((Sample(path, index, dataset=name), "anonymous") for index in indices)
 
 
+def generator_for(image: Print, seed: int) -> np.random.Generator:
+    """Seeded by the pixels, so that neither the order of the prints nor the number of workers matters."""
+    digest = hashlib.sha256(repr(image.pixels.shape).encode() + image.pixels.tobytes()).digest()
+    return np.random.default_rng([seed, *digest[:5]])
+
+
 def _prepare(recipe: AnyRecipe, seed: int, analysis: Analysis) -> _Prepared:
     image = cast(Print, analysis.image)
-    digest = image_digest(image)
     try:
-        # Seeded by the pixels, so that neither the order of the prints nor the number of workers matters.
-        prepared = analysis.refusal or recipe.prepare(image, np.random.default_rng([seed, *digest]))
+        prepared = analysis.refusal or recipe.prepare(image, generator_for(image, seed))
     except Refusal as refusal:
         prepared = refusal
-    return _Prepared(digest, signature(image.pixels), prepared)
+    return _Prepared(image_digest(image), signature(image.pixels), prepared)
 
 
 def _check_counts(truths: Sequence[Truth], classes: tuple[str, ...], what: str, advice: str = "") -> None:
