@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from triradius.decision.calibration import Calibration
+from triradius.decision.calibration import fit_calibration
 from triradius.errors import DataError
 from triradius.evaluation.assessment import Evaluation, assess, headline
 from triradius.evaluation.exposure import record
@@ -143,8 +143,8 @@ def _validate(
 
 
 def _manifest(recipe: AnyRecipe, corpus: Corpus, name: str, fold: int | None, fit: Fit) -> Manifest:
-    """The manifest of one fit, not yet calibrated."""
-    entries = corpus.training(fold)
+    """The manifest of one fit, with a stand-in for its calibration."""
+    entries, classes = corpus.training(fold), corpus.classes
     curves = {curve: _thinned(values) for curve, values in fit.history.items()}
     training: dict[str, Any] = {
         **record([entry.sample for entry in entries], (entry.digest for entry in entries)),
@@ -156,9 +156,9 @@ def _manifest(recipe: AnyRecipe, corpus: Corpus, name: str, fold: int | None, fi
     return Manifest(
         name=name,
         recipe=recipe.name,
-        classes=corpus.classes,
+        classes=classes,
         features=fit.features,
-        calibration=Calibration(1.0, {}),
+        calibration=fit_calibration(np.eye(len(classes)), [(name,) for name in classes], classes),
         fuzzy=recipe.fuzzy,
         limits=recipe.limits,
         second_opinion=recipe.second_opinion,
