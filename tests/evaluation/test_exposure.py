@@ -1,3 +1,4 @@
+import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ import pytest
 
 from triradius.datasets import load_dataset
 from triradius.datasets.samples import Sample
-from triradius.evaluation.exposure import Exposure, image_digest, record
+from triradius.evaluation.exposure import Exposure, image_digest, is_among, record
 from triradius.patterns import PATTERNS, SEXES
 from triradius.reading.prints import Print
 
@@ -37,6 +38,17 @@ def people_seen(trained, scored):
     """Whether each scored print is of a known person, when no image is shared."""
     exposure = Exposure(record(trained, fresh(trained, 1)))
     return [seen.person for seen in exposure.seen(scored, fresh(scored, 2))]
+
+
+def test_an_image_is_known_through_a_decoders_rounding_and_by_a_digest_of_format_1():
+    pixels = np.random.default_rng(0).integers(1, 255, (200, 200), np.uint8)
+    rounded, digest = pixels.copy(), image_digest(Print(pixels))
+    rounded[7, 9] += 1
+    known = Exposure(record([], [digest])).images
+    assert is_among(image_digest(Print(rounded)), known) and not is_among(
+        image_digest(Print(pixels.T)), known
+    )
+    assert is_among(digest, {hashlib.sha256(b"(200, 200)" + pixels.tobytes()).digest()[:5]})
 
 
 def test_a_digest_follows_the_pixels_alone():

@@ -51,6 +51,7 @@ class PrintWork:
     job: Job[Any] | None = None
 
     def __call__(self, requests: list[_Request]) -> list[Any]:
+        still_working()
         if requests[0].counts:
             return [count_images(request.input.source) for request in requests]  # type: ignore[arg-type]
         job = requests[0].job or self.job
@@ -70,7 +71,6 @@ class PrintWork:
         """Analyses, a few at a time, each with the place of its request."""
         group: dict[Analysis, int] = {}
         pixels = 0
-        still_working()
         for place, request in enumerate(requests):
             for analysis in find_prints(request.input, self.model, options):
                 still_working()

@@ -82,6 +82,9 @@ def _nowhere() -> int:
 class _Died(Exception):
     """The process ended before it answered."""
 
+    def __init__(self, seconds: float) -> None:
+        self.cause = TIMED_OUT if seconds > PATIENCE else CRASHED
+
 
 class Worker:
     """Runs `work` in a process of its own, on one thread. It is started on demand, and again if it dies."""
@@ -94,11 +97,11 @@ class Worker:
 
     def run(self, items: list[Any]) -> list[Any]:
         """A result for each item, or `Lost`; an exception in `work` is raised here."""
-        started = time.monotonic()
-        with suppress(_Died):
+        try:
             return self._ask(items)
-        if len(items) == 1 and _cause(started) is TIMED_OUT:
-            return [TIMED_OUT]
+        except _Died as death:
+            if len(items) == 1 and death.cause is TIMED_OUT:
+                return [TIMED_OUT]
         # The death may have been one item's doing or none's, so each gets a try of its own.
         return [self._run_alone(item) for item in items]
 
@@ -115,11 +118,10 @@ class Worker:
             process.close()
 
     def _run_alone(self, item: Any) -> Any:
-        started = time.monotonic()
         try:
             return self._ask([item])[0]
-        except _Died:
-            return _cause(started)
+        except _Died as death:
+            return death.cause
 
     def _ask(self, items: list[Any]) -> list[Any]:
         if self._stopped:
@@ -160,13 +162,13 @@ class _Process:
         _OUR_ENDS.update((self.requests.fileno(), self.replies.fileno()))
 
     def ask(self, request: object) -> Any:
-        message = pickle.dumps(request)
+        message, started = pickle.dumps(request), time.monotonic()
         try:
             self.requests.write(message)
             self.requests.flush()
             reply = pickle.load(self.replies)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
-            raise _Died from error
+            raise _Died(time.monotonic() - started) from error
         if isinstance(reply, Exception):
             raise reply
         return reply
@@ -178,10 +180,6 @@ class _Process:
             _OUR_ENDS.discard(pipe.fileno())
             with suppress(OSError):
                 pipe.close()
-
-
-def _cause(started: float) -> Lost:
-    return TIMED_OUT if time.monotonic() > started + PATIENCE else CRASHED
 
 
 def start_early() -> None:

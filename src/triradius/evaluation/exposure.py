@@ -11,9 +11,11 @@ import hashlib
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from triradius.datasets.groups import plain_id
 from triradius.datasets.samples import Sample
@@ -38,9 +40,23 @@ class Seen(NamedTuple):
 
 
 def image_digest(image: Print) -> bytes:
-    """A digest of the pixels as the file holds them."""
+    """Two digests of the pixels as the file holds them, joined: of every pixel, and of 4×4 mean greys.
+
+    A manifest keeps the second, since a few of a WSQ's pixels round otherwise on another processor or in
+    another decoder. Those of format 1 hold the first.
+    """
     pixels = image.pixels[:, ::-1] if image.mirrored else image.pixels
-    return hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).digest()[:_IMAGE_BYTES]
+    rows, columns = (np.arange(4) * side // 4 for side in pixels.shape)
+    sums = np.add.reduceat(np.add.reduceat(pixels, columns, 1, np.uint32), rows, 0, np.int64)
+    return b"".join(
+        hashlib.sha256(repr(pixels.shape).encode() + values.tobytes()).digest()[:_IMAGE_BYTES]
+        for values in (pixels, (sums * 16 // pixels.size).astype(np.uint8))
+    )
+
+
+def is_among(digest: bytes, images: Container[bytes]) -> bool:
+    """Whether an `image_digest` is one of `Exposure.images`."""
+    return digest[:_IMAGE_BYTES] in images or digest[-_IMAGE_BYTES:] in images
 
 
 def count_datasets(samples: Sequence[Sample]) -> list[dict[str, Any]]:
@@ -57,7 +73,7 @@ def record(samples: Sequence[Sample], digests: Iterable[bytes]) -> dict[str, Any
     return {
         "datasets": count_datasets(samples),
         "digests": {
-            "images": _pack(digests),
+            "images": _pack(digest[-_IMAGE_BYTES:] for digest in digests),
             "people": _pack(_person(sample) for sample in samples if sample.person is not None),
             "facts": _pack(sorted(facts)[:_MOST_FACTS]),
         },
@@ -78,7 +94,7 @@ class Exposure:
 
     def seen(self, samples: Sequence[Sample], digests: Sequence[bytes]) -> list[Seen]:
         """For each print, whether the model has seen the image and the person."""
-        images = [digest in self.images for digest in digests]
+        images = [is_among(digest, self.images) for digest in digests]
         people = [False] * len(samples)
         for name, numbers in _by_dataset(samples).items():
             named = {

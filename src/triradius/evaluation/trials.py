@@ -15,7 +15,7 @@ from triradius.datasets.samples import Sample
 from triradius.decision.decider import Decider
 from triradius.decision.prediction import Prediction
 from triradius.errors import DataError, ModelError
-from triradius.evaluation.exposure import Exposure, image_digest
+from triradius.evaluation.exposure import Exposure, image_digest, is_among
 from triradius.model.model import Inference, Model, Options, load_model
 from triradius.pipeline import Analysis, Input, decide
 from triradius.reading.prints import Print, Unreadable
@@ -230,5 +230,5 @@ def _observe(
 ) -> tuple[bytes, dict[int, Inference]]:
     """The image's digest, and the inference of each model that has not seen it (or of all, if all have)."""
     digest = image_digest(cast(Print, analysis.image))
-    fresh = [i for i, images in enumerate(known) if digest not in images] or range(len(models))
+    fresh = [i for i, images in enumerate(known) if not is_among(digest, images)] or range(len(models))
     return digest, {i: observe(analysis.under(models[i])) for i in fresh}
