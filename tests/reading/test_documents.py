@@ -122,6 +122,7 @@ def test_heic_is_set_upright_and_keeps_its_colour(grey, monkeypatch):
         b"ispe\0\0\0\0" + struct.pack(">II", 96, 112), b"ispe\0\0\0\0" + struct.pack(">II", 20_000, 20_000)
     )
     assert read_print(huge).reason == "too_large"
+    assert read_print(data.replace(b"Exif", b"\xffxif", 1)).reason == "damaged"
     monkeypatch.setitem(sys.modules, "pi_heif", None)
     assert "pi-heif" in read_print(data).message
 

@@ -1,5 +1,6 @@
 """HEIC, as phones save their photographs. The primary image is read, the way up that the file says."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,6 +10,9 @@ from triradius.reading.faults import Fault, check_size
 from triradius.reading.pixels import to_raster
 from triradius.reading.records import Picture, Record
 
+#: The entry for an item of the file, up to its type and names.
+_ITEM = re.compile(rb"(?s)\0\0(..)infe(?:\x02.{7}|\x03.{9})")
+
 
 def records(data: bytes) -> Iterator[Record]:
     yield Record(partial(_decode, data))
@@ -17,6 +21,8 @@ def records(data: bytes) -> Iterator[Record]:
 def _decode(data: bytes) -> Picture:
     if _is_cut_off(data):
         raise Fault("cut_off")
+    if not _items_are_text(data):
+        raise Fault("damaged")
     try:
         import pi_heif
     except ImportError as error:  # It has no wheels for some systems, and is left out there.
@@ -41,3 +47,9 @@ def _is_cut_off(data: bytes) -> bool:
             return start + length > len(data)
         start += length
     return start != len(data)
+
+
+def _items_are_text(data: bytes) -> bool:
+    """Whether every item's type and names are UTF-8. The library crashes on one that is not."""
+    names = (data[item.end() : item.start() + int.from_bytes(item[1])] for item in _ITEM.finditer(data))
+    return all("\ufffd" not in name.decode(errors="replace") for name in names)
