@@ -1,3 +1,5 @@
+import csv
+import io
 import os
 import re
 import shutil
@@ -21,14 +23,15 @@ from triradius.reading import formats
 from triradius.batch import worker
 from triradius.web import limits
 
-def records(data, real=formats.records):
+def records(data, *rest, real=formats.records, **options):
     if data.endswith(b"CRASH"):
         os.kill(os.getpid(), signal.SIGSEGV)
     if data.endswith(b"HANG"):
         time.sleep(60)
-    return real(data)
+    return real(data, *rest, **options)
 
-formats.records, worker.PATIENCE, limits.STALL = records, 3.0, 1.0
+formats.records, limits.STALL = records, 1.0
+worker.PATIENCE = float(os.environ.get("PATIENCE", worker.PATIENCE))
 """
 
 
@@ -69,15 +72,23 @@ class Server(httpx.Client):
     def id_of(self, name):
         return next(row["id"] for row in self.prints() if row["name"] == name)
 
-    def decide(self, name, verdict):
-        self.post("/review/decisions", json={"id": self.id_of(name), "verdict": verdict}).raise_for_status()
+    def decide(self, name, verdict=None, **details):
+        change = {"id": self.id_of(name), **({"verdict": verdict} if verdict else {}), **details}
+        return self.post("/review/decisions", json=change).raise_for_status().json()
+
+    def decided(self):
+        return {name: verdict for name, verdict in self.verdicts().items() if verdict}
+
+    def export(self, rows="reviewed"):
+        text = self.get("/review/labels.csv", params={"rows": rows}).raise_for_status().text
+        return list(csv.DictReader(io.StringIO(text)))
 
     def drop(self, name, data):
         return self.post("/review/files", params={"name": name}, content=data).raise_for_status().json()
 
     def rescan(self):
-        self.prints()
         self.post("/review/scan").raise_for_status()
+        self.prints()
 
 
 def _starter(home):
@@ -103,6 +114,36 @@ def serve_for_module(tmp_path_factory):
     yield from _starter(tmp_path_factory.mktemp("home"))
 
 
+@pytest.fixture(scope="module")
+def _shared(serve_for_module, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shared") / "intake"
+    folder.mkdir()
+    server = serve_for_module(folder)
+    server.folder = folder
+    return server
+
+
+@pytest.fixture
+def reviewing(_shared):
+    """Gives a server whose folder holds just these files, all undecided. It is quicker than a new one."""
+
+    def fill(files):
+        while _shared.post("/review/undo").is_success:
+            pass
+        files_here = _shared.prints() + _shared.get("/review/prints").json()["about"]["dropped_tables"]
+        for dropped in {each["dropped"] for each in files_here} - {None}:
+            _shared.post("/review/remove", json={"dropped": dropped}).raise_for_status()
+        shutil.rmtree(_shared.folder)
+        _shared.folder.mkdir()
+        for name, data in files.items():
+            (_shared.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (_shared.folder / name).write_bytes(data)
+        _shared.rescan()
+        return _shared
+
+    return fill
+
+
 @pytest.fixture(scope="session")
 def faulty_decoder(tmp_path_factory):
     """The environment of a server whose decoder crashes on files that end in CRASH, and hangs on HANG."""
@@ -116,14 +157,22 @@ def pngs(examples):
     return {pattern: (examples / f"{pattern}.png").read_bytes() for pattern in PATTERNS}
 
 
+@pytest.fixture(scope="session")
+def blank():
+    """A PNG that is refused."""
+    file = io.BytesIO()
+    Image.new("L", (300, 300), 255).save(file, "PNG")
+    return file.getvalue()
+
+
 @pytest.fixture
-def folder(tmp_path, examples):
+def folder(tmp_path, examples, blank):
     """A print of each class, a blank image and an empty file."""
     folder = tmp_path / "prints"
     folder.mkdir()
     for pattern in PATTERNS:
         shutil.copy(examples / f"{pattern}.png", folder)
-    Image.new("L", (300, 300), 255).save(folder / "blank.png")
+    (folder / "blank.png").write_bytes(blank)
     (folder / "empty.wsq").touch()
     return folder
 
@@ -149,3 +198,14 @@ def card(pngs):
         record.IDC = finger
         message += record
     return message.NIST
+
+
+@pytest.fixture(scope="session")
+def slap(pngs):
+    """A PNG of four fingers side by side."""
+    page, file = Image.new("L", (2000, 1000), 255), io.BytesIO()
+    for left, top, pattern in zip((0, 490, 980, 1470), (250, 60, 150, 400), PATTERNS[1:], strict=True):
+        finger = Image.open(io.BytesIO(pngs[pattern])).convert("L").point(lambda grey: min(255, grey * 1.3))
+        page.paste(finger, (left, top))
+    page.save(file, "PNG", compress_level=1, dpi=(500, 500))
+    return file.getvalue()

@@ -75,6 +75,7 @@ def test_options_come_from_the_query(api, pngs):
         ("classes=7", "classes"),
         ("ppi=nan", "resolution"),
         ("error_rate=2", "error rate"),
+        ("raw=big", "WIDTHxHEIGHT"),
         ("mirrored=maybe", "mirrored"),
         ("error-rate=0.1", "error-rate"),
     ],
@@ -97,6 +98,44 @@ def test_a_bad_form_is_refused(api, pngs):
         assert api.post("/api/classify", content=b"junk", headers={"Content-Type": kind}).status_code == 400
 
 
+def test_a_form_that_is_cut_short_is_refused(api, pngs):
+    form = api.build_request("POST", "/api/classify", files=[("a", pngs["arch"]), ("b", pngs["whorl"])])
+    body, headers = form.read(), {"Content-Type": form.headers["Content-Type"]}
+    replies = [api.post("/api/classify", content=body[:end], headers=headers) for end in (-1000, -10, None)]
+    assert [reply.status_code for reply in replies] == [400, 400, 200]
+
+
+def test_a_slap_gives_a_row_and_a_picture_for_each_finger(api, slap):
+    rows = classify(api, slap, name="ann_right_slap.png")
+    assert [(row["part"], row["person"], row["finger"]) for row in rows] == [
+        (n, "ann", n + 2) for n in range(4)
+    ]
+    assert [row["box"] for row in rows] == sorted(row["box"] for row in rows)
+    replies = [api.post(f"/api/explain?format=png&part={part}", content=slap) for part in (1, 4)]
+    assert [reply.status_code for reply in replies] == [200, 422]
+
+
+def test_a_sensor_dump_is_read_at_its_size(api, pngs):
+    image = Image.open(io.BytesIO(pngs["whorl"])).convert("L")
+    assert classify(api, image.tobytes(), raw="{}x{}".format(*image.size))[0]["label"] == "whorl"
+
+
+def test_no_person_is_named_for_a_folder_of_the_server(api, pngs, card):
+    [row] = classify(api, pngs["arch"], name="../right_index.png")
+    assert (row["person"], row["finger"], classify(api, card)[0]["person"]) == (None, 2, None)
+
+
+def test_tenprint_gives_the_row_of_the_command_and_names_what_it_left_out(api, card, pngs, tmp_path, capsys):
+    (tmp_path / "card.eft").write_bytes(card)
+    main(["tenprint", str(tmp_path / "card.eft"), "--format", "jsonl", "--jobs", "1"])
+    assert api.post("/api/tenprint", content=card).json() == [json.loads(capsys.readouterr().out)]
+    files = [("file", ("017_03.png", pngs["whorl"])), ("file", ("017_04.png", b"junk"))]
+    [row] = api.post("/api/tenprint", files=files).json()
+    assert (row["person"], row["classes"][2], row["message"][:11]) == ("017", "whorl", "017_04.png:")
+    nobody = api.post("/api/tenprint", content=pngs["arch"])
+    assert (nobody.status_code, "whose finger" in nobody.json()["detail"]) == (422, True)
+
+
 def test_explain_gives_the_numbers_and_the_picture(api, pngs):
     expected = triradius.explain(pngs["left_loop"])
     assert api.post("/api/explain", content=pngs["left_loop"]).json() == [expected.to_dict()]
@@ -108,17 +147,21 @@ def test_explain_gives_the_numbers_and_the_picture(api, pngs):
 
 def test_the_description_matches_the_replies(api, pngs):
     described = api.get("/openapi.json").json()
-    assert set(described["paths"]) == {"/api/classify", "/api/explain", "/api/health"}
-    [row] = api.post("/api/explain", content=pngs["left_loop"]).json()
+    assert set(described["paths"]) == {"/api/classify", "/api/explain", "/api/tenprint", "/api/health"}
+    [row] = api.post("/api/explain", content=pngs["whorl"]).json()
     replies = {
         "Prediction": classify(api, pngs["arch"])[0],
         "Explanation": row,
         "Point": row["cores"][0],
         "RidgeCount": row["counts"][0],
+        "Tenprint": api.post("/api/tenprint?name=ann_01.png", content=pngs["arch"]).json()[0],
         "Health": api.get("/api/health").json(),
     }
     for name, reply in replies.items():
         assert set(described["components"]["schemas"][name]["properties"]) == set(reply)
+    for path, name in {"classify": "Prediction", "explain": "Explanation", "tenprint": "Tenprint"}.items():
+        reply = described["paths"][f"/api/{path}"]["post"]["responses"]["200"]
+        assert set(reply["content"]["application/json"]["example"][0]) == set(replies[name])
     assert replies["Health"]["model"] == triradius.load_model().id
 
 
@@ -152,7 +195,8 @@ def test_clients_at_once_each_get_their_own_rows(api, pngs):
 
 
 @pytest.mark.parametrize(("ending", "reason"), [(b"CRASH", "crashed"), (b"HANG", "timed_out")])
-def test_a_decoder_that_fails_costs_one_row(api, pngs, ending, reason):
+def test_a_decoder_that_fails_costs_one_row(api, serve, faulty_decoder, pngs, ending, reason):
+    api = serve("--api-only", PATIENCE="3", **faulty_decoder) if ending == b"HANG" else api
     files = [("file", ("bad.png", pngs["arch"] + ending)), ("file", ("good.png", pngs["arch"]))]
     bad, good = api.post("/api/explain" if ending == b"CRASH" else "/api/classify", files=files).json()
     assert (bad["source"], bad["status"], bad["reason"]) == ("bad.png", "error", reason)
@@ -207,3 +251,23 @@ def test_the_api_alone_writes_nothing_and_its_workers_end_with_it(serve, pngs):
             if worker.status() == psutil.STATUS_ZOMBIE:
                 raise psutil.ZombieProcess(worker.pid)
             time.sleep(0.02)
+
+
+def test_search_gives_the_rows_of_the_gallery_under_the_index_s_own_model(
+    api, serve, folder, pngs, blank, other_model, tmp_path
+):
+    assert api.post("/api/search", content=pngs["arch"]).status_code == 404
+    (folder / "whorl.png").rename(folder / "017_03.png")
+    gallery = triradius.Gallery.build([folder], tmp_path / "gallery.index", jobs=1)
+    server = serve("--api-only", "--index", tmp_path / "gallery.index", "--model", other_model)
+    reply = server.post("/api/search?top=2", content=pngs["whorl"])
+    assert reply.json() == [match.to_dict() for match in gallery.search(pngs["whorl"], top=2)]
+    assert (reply.json()[0]["match_person"], reply.headers["Triradius-Undescribed"]) == ("017", "2")
+    [person] = server.post(
+        "/api/search?top=1&by_person=true", files={"f": ("ann_03.png", pngs["whorl"])}
+    ).json()
+    assert (person["person"], person["match_person"]) == ("ann", "017")
+    [refused] = server.post("/api/search", content=blank).json()
+    assert (refused["status"], refused["rank"]) == ("refused", None)
+    assert server.post("/api/search?top=0", content=blank).status_code == 422
+    assert "/api/search" in server.get("/openapi.json").json()["paths"]

@@ -1,12 +1,11 @@
 """A review over time, through the routes that the page uses."""
 
-import csv
 import io
 import json
 import os
 import shutil
 import signal
-from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,17 +16,7 @@ from triradius.cli import main
 from triradius.datasets import load_dataset
 from triradius.patterns import PATTERNS
 from triradius.synthesis import synthesize
-from triradius.web.review.places import Places
-from triradius.web.review.session import Review
-
-
-def export(server, rows="reviewed"):
-    text = server.get("/review/labels.csv", params={"rows": rows}).raise_for_status().text
-    return list(csv.DictReader(io.StringIO(text)))
-
-
-def decided(server):
-    return {name: verdict for name, verdict in server.verdicts().items() if verdict}
+from triradius.web.review.session import acceptable_classes
 
 
 def test_decisions_and_undo_survive_a_kill_and_another_model(serve, folder, other_model):
@@ -37,19 +26,20 @@ def test_decisions_and_undo_survive_a_kill_and_another_model(serve, folder, othe
     first.kill()
 
     second = serve(folder, "--model", other_model)
-    assert decided(second) == {"arch.png": "whorl", "blank.png": "unusable"}
+    assert second.decided() == {"arch.png": "whorl", "blank.png": "unusable"}
     second.decide("whorl.png", "whorl")
-    models = {row["name"]: row["model"] for row in export(second)}
+    models = {row["name"]: row["model"] for row in second.export()}
     assert models == {"arch.png": load_model().id, "whorl.png": load_model(other_model).id}
-    assert [second.post("/review/undo").json()["verdict"] for _ in range(2)] == [None, "arch"]
-    assert decided(second) == {"arch.png": "arch", "blank.png": "unusable"}
+    assert [second.post("/review/undo").json()["print"]["verdict"] for _ in range(2)] == [None, "arch"]
+    assert second.decided() == {"arch.png": "arch", "blank.png": "unusable"}
     second.process.send_signal(signal.SIGINT)
     assert second.process.wait() == 0
     assert "Traceback" not in second.log.read_text()
 
 
-def test_a_decision_stays_with_its_image_as_files_change(serve, folder, pngs):
-    server = serve(folder)
+def test_a_decision_stays_with_its_image_as_files_change(reviewing, pngs):
+    server = reviewing({f"{pattern}.png": data for pattern, data in pngs.items()})
+    folder = server.folder
     for pattern in PATTERNS:
         server.decide(f"{pattern}.png", pattern)
     replaced = server.id_of("arch.png")
@@ -61,19 +51,19 @@ def test_a_decision_stays_with_its_image_as_files_change(serve, folder, pngs):
 
     # Even before a scan, no other image is shown or exported under a decision.
     assert server.get(f"/review/prints/{replaced}/plain").status_code == 409
-    assert [row["name"] for row in export(server)] == ["right_loop.png", "whorl.png"]
+    assert [row["name"] for row in server.export()] == ["right_loop.png", "whorl.png"]
     assert server.get("/review/labels.csv").headers["Triradius-Changed-Files"] == "3"
 
     server.rescan()
     kept = {"renamed.png": "left_loop", "right_loop.png": "right_loop", "whorl.png": "whorl"}
-    assert server.verdicts() == kept | dict.fromkeys(["arch.png", "added.png", "blank.png", "empty.wsq"])
+    assert server.verdicts() == kept | dict.fromkeys(["arch.png", "added.png"])
     (folder / "arch.png").write_bytes(pngs["arch"])
     server.rescan()
-    assert decided(server) == kept | {"arch.png": "arch"}
+    assert server.decided() == kept | {"arch.png": "arch"}
 
 
 def test_the_folder_is_only_read_and_nothing_outside_it_is_served(
-    serve, folder, examples, faulty_decoder, pngs
+    serve, folder, examples, faulty_decoder, pngs, tmp_path
 ):
     (folder / "outside.png").symlink_to(examples / "arch.png")
     (folder / "elsewhere").symlink_to(examples)
@@ -96,11 +86,12 @@ def test_the_folder_is_only_read_and_nothing_outside_it_is_served(
     def picture(view):
         return server.get(f"/review/prints/{rows['inside.png']['id']}/{view}")
 
-    plain, overlay, small = (
-        Image.open(io.BytesIO(picture(v).content)) for v in ("plain", "overlay", "thumbnail")
-    )
+    plain, small = (Image.open(io.BytesIO(picture(view).content)) for view in ("plain", "thumbnail"))
     assert np.array_equal(plain, Image.open(examples / "whorl.png"))
-    assert (overlay.mode, overlay.getextrema()[3], small.size) == ("RGBA", (0, 255), (256, 256))
+    assert small.size == (256, 256)
+    server.decide("\\udcff.png", "arch")
+    (tmp_path / "saved.csv").write_bytes(server.get("/review/labels.csv").content)
+    assert load_dataset(tmp_path / "saved.csv")[0].path.read_bytes() == pngs["arch"]
     assert picture("plain").headers["Cache-Control"] == "no-store"
     (folder / "inside.png").unlink()
     (folder / "inside.png").symlink_to(examples / "whorl.png")
@@ -118,7 +109,7 @@ def test_dropped_files_are_kept_privately_and_never_replaced(serve, pngs):
     assert {path.stat().st_mode & 0o077 for path in [store, *store.rglob("*")]} == {0}
     server.kill()
 
-    rows = export(serve())
+    rows = serve().export()
     assert [(row["name"], row["label"]) for row in rows] == [("scan.png", "arch"), ("scan.png", "whorl")]
     assert all((store / row["file"]).read_bytes() == pngs[row["label"]] for row in rows)
 
@@ -133,7 +124,7 @@ def test_the_export_holds_what_it_says(serve, folder, tmp_path, pngs):
     assert server.post("/review/decisions", json={"id": 1, "verdict": "arch"}).status_code == 404
     assert server.post("/review/decisions", json={"id": 1, "verdict": "ark"}).status_code == 422
 
-    assert [(row["name"], row["label"], row["decided_by"]) for row in export(server)] == [
+    assert [(row["name"], row["label"], row["decided_by"]) for row in server.export()] == [
         ("'=cmd().png", "arch", "examiner"),
         ("whorl.png", "left_loop", "examiner"),
     ]
@@ -143,40 +134,89 @@ def test_the_export_holds_what_it_says(serve, folder, tmp_path, pngs):
 
     left = {row["name"]: row for row in server.prints() if row["label"] and not row["verdict"]}
     assert len(left) == 3
-    assert {row["name"]: (row["label"], row["decided_by"]) for row in export(server, "all")[1:-1]} == {
+    assert {row["name"]: (row["label"], row["decided_by"]) for row in server.export("all")[1:-1]} == {
         name: (row["label"], "model") if row["status"] == "classified" else ("", "")
         for name, row in left.items()
     }
 
 
-def test_cards_follow_the_examiner_and_agree_with_tenprint(serve, card, pngs, tmp_path, capsys):
-    server = serve()
-    server.drop("card.eft", card)
-    server.drop("card.eft", card.replace(b"TEST", b"NEXT"))
-    for name in "ann/right_thumb.png", "ann/right_index.png":
-        server.drop(name, pngs["whorl"])
-    cards = {}
-    for row in server.prints():
-        cards.setdefault(row["card"], {})[row["finger"]] = row["id"]
-    first, second, ann = cards.values()
-    assert (len(first), len(second), list(ann)) == (10, 10, [1, 2])
+def test_a_review_that_the_first_release_stored_opens_whole(serve, tmp_path):
+    copy = shutil.copytree(Path(__file__).with_name("released-review"), tmp_path / "review")
+    server = serve(copy / "prints", "--store", copy / "store")
+    assert {(row["name"], row["index"]): row["verdict"] for row in server.prints()} == {
+        ("017_01.png", 0): "whorl",
+        ("017_02.png", 0): "left_loop",  # Decided as a right loop, under --mirrored.
+        ("017_03.png", 0): None,  # Decided and undone.
+        ("new-name.png", 0): "right_loop",
+        ("pages.tif", 0): None,
+        ("pages.tif", 1): "unusable",
+        ("zoë/right_thumb.png", 0): "left_loop",
+    }
+    assert {row["model"] for row in server.export()} == {"henry@f9551d94336f"}
+    assert server.post("/review/undo").json()["print"]["verdict"] == "arch"
+    (copy / "gone.png").rename(copy / "prints" / "gone.png")
+    server.rescan()
+    assert server.decided()["gone.png"] == "tented_arch"
 
-    def describe(fingers, verdicts):
-        for finger, key in fingers.items():
-            server.post("/review/decisions", json={"id": key, "verdict": verdicts.get(finger, "arch")})
-        return server.post("/review/card", json={"ids": list(fingers.values())}).json()
 
-    shown = [describe(first, {2: "whorl", 7: "whorl"}), describe(second, {2: "whorl"})]
-    assert [each["henry_primary"] for each in shown] == ["17/3", "17/1"]
-    assert shown[0]["prints"] == [[key] for key in first.values()]
-    assert describe(ann, {1: "unusable", 2: "unusable"})["classified"] == 0
-    assert describe(ann, {1: "unusable"})["classes"][:2] == [None, "arch"]
+def test_a_scan_that_is_asked_for_during_another_follows_it(reviewing, pngs):
+    server = reviewing({})
+    for number in range(12):
+        (server.folder / f"{number}.png").write_bytes(pngs["arch"])
+        server.post("/review/scan")
+    assert len(server.prints()) == 12
 
-    (tmp_path / "labels.csv").write_bytes(server.get("/review/labels.csv?rows=all").content)
-    assert main(["tenprint", str(tmp_path / "labels.csv"), "--format", "jsonl"]) == 0
-    rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
-    assert [row["henry_primary"] for row in rows] == [None, "17/3", "17/1"]
-    assert (rows[0]["person"], rows[0]["classes"][:2]) == ("ann", [None, "arch"])
+
+def test_a_changed_table_changes_whose_finger_a_print_is_and_keeps_its_decision(reviewing, pngs):
+    server = reviewing({"a.png": pngs["left_loop"], "labels.csv": b"file,person,finger\na.png,ann,3\n"})
+    server.decide("a.png", "left_loop")
+    (server.folder / "labels.csv").write_text("file,person,finger,mirrored\na.png,bob,4,true\n")
+    server.rescan()
+    [row] = server.export()
+    assert [row[name] for name in ("person", "finger", "mirrored", "label")] == [
+        "bob",
+        "4",
+        "true",
+        "right_loop",
+    ]
+
+
+def test_each_finger_of_a_slap_has_its_row_its_pictures_and_its_decision(reviewing, slap):
+    server = reviewing({"ann_right_slap.png": slap})
+    rows = server.prints()
+    assert [(row["part"], row["person"], row["finger"]) for row in rows] == [
+        (n, "ann", n + 2) for n in range(4)
+    ]
+    views = {
+        view: [server.get(f"/review/prints/{row['id']}/{view}").raise_for_status() for row in rows]
+        for view in ("plain", "page", "marks")
+    }
+    assert [len({reply.content for reply in replies}) for replies in views.values()] == [4, 4, 4]
+
+    # Points are in the file's pixels, and the marks say where those lie in the picture.
+    left, top, right, bottom = rows[2]["box"]
+    middle = [(left + right) / 2, (top + bottom) / 2]
+    change = {"verdict": "whorl", "finger": 9, "points": {"cores": [middle], "deltas": []}}
+    server.post("/review/decisions", json={"id": rows[2]["id"], **change}).raise_for_status()
+    marks = server.get(f"/review/prints/{rows[2]['id']}/marks").json()
+    in_picture = [*marks["cores"][0], 1] @ np.reshape(marks["from_file"], (3, 2))
+    assert in_picture == pytest.approx([marks["width"] / 2, marks["height"] / 2], abs=30)
+    [row] = server.export()
+    assert (row["part"], row["finger"], json.loads(row["cores"]), row["ridge_count"]) == (
+        "2",
+        "9",
+        [middle],
+        "",
+    )
+
+
+def test_a_word_on_a_finger_without_a_print_stays_with_its_person(reviewing, pngs):
+    server = reviewing({"ann_01.png": pngs["whorl"]})
+    server.decide("ann_01.png", absent={"7": "missing"})
+    assert [(row["person"], row["finger"]) for row in server.export("all")] == [("ann", "1"), ("ann", "7")]
+    (server.folder / "ann_01.png").rename(server.folder / "bob_01.png")
+    server.rescan()
+    assert [(row["person"], row["finger"]) for row in server.export("all")] == [("bob", "1")]
 
 
 @pytest.fixture
@@ -221,5 +261,4 @@ def test_the_export_feeds_train_calibrate_evaluate_and_tenprint(serve, people, t
     }
 
     # The trained model has one name for both arches, which is no label.
-    with closing(Review(Places.prepare(None, tmp_path / "store"), load_model("own.onnx"), {}, 1)) as merged:
-        assert merged.acceptable == ["left_loop", "right_loop", "whorl"]
+    assert acceptable_classes(load_model("own.onnx").classes) == ["left_loop", "right_loop", "whorl"]

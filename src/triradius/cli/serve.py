@@ -37,12 +37,17 @@ def command(
             help="Where decisions and dropped files are kept.  [default: in your own data folder]",
         ),
     ] = None,
+    index: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="An index from `triradius index`, for POST /api/search."),
+    ] = None,
     api_only: Annotated[
         bool, typer.Option("--api-only", help="Leave out the review app, and store nothing.")
     ] = False,
     model: shared.ModelFile = None,
     ppi: shared.Ppi = None,
     mirrored: shared.Mirrored = None,
+    raw: shared.Raw = None,
     error_rate: shared.ErrorRate = None,
     jobs: shared.Jobs = None,
     max_upload: Annotated[int, typer.Option(metavar="MB", min=1, help="A larger upload gets 413.")] = 100,
@@ -62,9 +67,11 @@ def command(
         port=port,
         token=token,
         store=store,
+        index=index,
         api_only=api_only,
         jobs=jobs,
         max_upload=max_upload,
         max_requests=max_requests,
     )
-    serve(load_model(model), Options(ppi=ppi, mirrored=mirrored, error_rate=error_rate), settings, say)
+    options = Options(ppi=ppi, mirrored=mirrored, raw=raw, error_rate=error_rate)
+    serve(load_model(model), options, settings, say)

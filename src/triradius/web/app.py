@@ -1,11 +1,13 @@
 """The application: its routes, its pages, and the guards around them."""
 
 import sqlite3
+from collections.abc import Callable
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -20,6 +22,7 @@ from triradius.web.api import api_routes
 from triradius.web.limits import Limits
 from triradius.web.review.routes import review_routes
 from triradius.web.review.session import Review
+from triradius.web.samples import SAMPLES
 from triradius.web.workers import Workers
 
 _STATIC = Path(__file__).with_name("static")
@@ -34,12 +37,13 @@ def create_app(
     options: Options,
     workers: Workers,
     review: Review | None,
+    search: APIRouter | None,
     *,
     token: str | None,
     max_upload: int,
     max_requests: int,
 ) -> ASGIApp:
-    """The API, and the review app if there is a `review`."""
+    """The API, with its `search` if there is one, and the review app if there is a `review`."""
     app = FastAPI(
         title="Triradius",
         version=version("triradius"),
@@ -51,8 +55,10 @@ def create_app(
         telemetry=_NO_TELEMETRY,
     )
     app.include_router(api_routes(model, options, workers))
+    if search:
+        app.include_router(search)
     if review:
-        app.include_router(review_routes(review, workers))
+        app.include_router(review_routes(review))
     app.mount("/static", _Static(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)
@@ -65,11 +71,22 @@ def create_app(
 
     for kind in *_INVALID, TriradiusError, ClientDisconnect, OSError, sqlite3.Error:
         app.add_exception_handler(kind, _explain_failure)
+    app.openapi = cache(partial(_described, app.openapi, token))  # type: ignore[method-assign]
+    return Access(Limits(app, max_upload, max_requests), token)
+
+
+def _described(describe: Callable[[], dict[str, Any]], token: str | None) -> dict[str, Any]:
+    """FastAPI's description, with the token and the samples, whose nulls FastAPI itself would drop."""
+    described = describe()
+    for methods in described["paths"].values():
+        for route in methods.values():
+            route["responses"]["200"]["content"]["application/json"]["example"] = SAMPLES[
+                route["operationId"]
+            ]
     if token:
-        described = app.openapi()
         described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         described["security"] = [{"token": []}]
-    return Access(Limits(app, max_upload, max_requests), token)
+    return described
 
 
 class _Static(StaticFiles):

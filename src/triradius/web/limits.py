@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 
 from starlette.datastructures import Headers, UploadFile
 from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -74,21 +75,39 @@ class Upload(NamedTuple):
     file: IO[bytes]
 
 
+class _Form(MultiPartParser):
+    """Starlette's parser takes a form that stops early for a whole one, less its last file."""
+
+    whole = False
+
+    def on_end(self) -> None:
+        self.whole = True
+
+
 @asynccontextmanager
 async def uploads(request: Request, name: str | None) -> AsyncIterator[list[Upload]]:
     """The files of a multipart form; under any other content type, the body is one file called `name`."""
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        async with request.form(max_files=MOST_FILES, max_fields=MOST_FILES) as form:
+        parser = _Form(request.headers, request.stream(), max_files=MOST_FILES, max_fields=MOST_FILES)
+        try:
+            form = await parser.parse()
+        except (MultiPartException, ValueError) as error:
+            raise HTTPException(400, getattr(error, "message", "The form is malformed.")) from None
+        try:
             parts = form.multi_items()
             files = [
                 Upload(part.filename or None, part.file) for _, part in parts if isinstance(part, UploadFile)
             ]
+            if not parser.whole:
+                raise HTTPException(400, "The form was cut short: its closing boundary never came.")
             if not files or len(files) < len(parts):
                 raise HTTPException(
                     400,
                     "A form must hold files alone, as in `curl -F file=@print.png`; options go in the query.",
                 )
             yield files
+        finally:
+            await form.close()
         return
     with SpooledTemporaryFile(_IN_MEMORY) as body:
         async for chunk in request.stream():

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from triradius.decision.prediction import Prediction
 from triradius.model.model import Options
+from triradius.reading import parse_raw
 
 
 class Asked(BaseModel):
@@ -14,20 +15,44 @@ class Asked(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    name: str | None = Field(None, description="The `source` of the rows, for a body that is one file.")
-    classes: int | None = Field(None, description="5, 4 (merges the arches) or 3 (also merges the loops).")
-    ppi: float | None = Field(None, description="The resolution of every image, over its tag and its ridges.")
-    mirrored: bool | None = Field(None, description="The images are mirror images of the prints.")
-    error_rate: float | None = Field(None, description="The share of a class whose candidates may miss.")
+    name: str | None = Field(None, description="The file's name, for a body that is one file.")
+    ppi: float | None = Field(
+        None, description="The resolution of every image, such as 500, over its tag and its ridges."
+    )
+    mirrored: bool | None = Field(
+        None, description="Whether the images are mirror images. Else only photographs of fingers are."
+    )
+    raw: str | None = Field(None, description="The size of a sensor dump with no header, such as `256x288`.")
 
     def options(self, defaults: Options) -> Options:
-        given: Any = self.model_dump(include={"classes", "ppi", "mirrored", "error_rate"}, exclude_none=True)
+        given: Any = {name: getattr(self, name) for name in self.model_fields_set & Options.__optional_keys__}
+        if self.raw is not None:
+            given["raw"] = parse_raw(self.raw)
         return defaults | given
 
 
-class AskedToExplain(Asked):
+class AskedToClassify(Asked):
+    classes: int | None = Field(
+        None,
+        description="4 merges the arches, and 3 also the loops. Else the model's own.",
+        json_schema_extra={"enum": [5, 4, 3]},
+    )
+    error_rate: float | None = Field(
+        None, description="The share of each class whose candidates may miss, such as 0.02."
+    )
+
+
+class AskedToExplain(AskedToClassify):
     format: Literal["json", "png"] = Field("json", description="The numbers for every print, or one picture.")
-    index: int = Field(0, ge=0, description="Which print of the file to draw, from 0.")
+    index: int = Field(0, ge=0, description="Which image of the file to draw, from 0.")
+    part: int | None = Field(
+        None, ge=0, description="Which finger cut from it to draw, from 0. Else the first."
+    )
+
+
+class AskedToSearch(Asked):
+    top: int = Field(100, ge=1, le=10_000, description="The candidates for each probe, from 1 to 10,000.")
+    by_person: bool = Field(False, description="Rank people, by all the fingers that both sides have.")
 
 
 @dataclass(frozen=True)
@@ -44,6 +69,7 @@ class Point:
 class RidgeCount:
     """The ridges between a delta and a core."""
 
+    side: Literal["left", "right"]
     delta: tuple[float, float]
     core: tuple[float, float]
     count: int
@@ -57,6 +83,12 @@ class Explanation(Prediction):
     deltas: tuple[Point, ...] = ()
     counts: tuple[RidgeCount, ...] = ()
     ridge_count: int | None = None
+    subtype: Literal["plain", "central_pocket", "double_loop", "accidental"] | None = None
+    other_subtypes: tuple[str, ...] = ()
+    tracing: Literal["I", "M", "O"] | None = None
+    other_tracings: tuple[str, ...] = ()
+    marks_agree: bool | None = None
+    suggested_label: str | None = None
     ridge_spacing: float | None = None
     ridge_spacing_mm: float | None = None
 
@@ -101,12 +133,12 @@ PNG = {"content": {"image/png": {"schema": _BYTES}}}
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": description}
     for status, description in {
-        400: "The form is malformed, or holds something other than files.",
+        400: "The form is malformed or cut short, or holds something other than files.",
         401: "The server has a token, and the request lacks it.",
         403: "The request came from another web page, or under a name that is not this machine's.",
         408: "The upload stalled.",
         413: "The upload is past the server's limit.",
-        422: "An option is wrong, or there is no print to draw.",
+        422: "An option is wrong, or there is no print to draw or card to classify.",
         503: "The server is busy. Try again after the seconds in Retry-After.",
     }.items()
 }

@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from triradius.batch.parallel import Pool
@@ -21,17 +20,18 @@ class Workers:
         self._pool = Pool(PrintWork(model), jobs, start_method())
         self._threads = ThreadPoolExecutor(jobs)
 
-    async def run(self, job: Job[Result], file: Path | IO[bytes], **about: Any) -> list[Result]:
-        """The job's result for each print in a file; `about` holds the other fields of an `Input`.
+    def run_now(self, job: Job[Result], given: Input) -> list[Result]:
+        """The job's result for each print of an input. This waits, so it is for threads of their own."""
+        return run_prints(self._pool, [given], job)[0]
 
-        An open file goes as its bytes, which are not read into memory until a worker is free.
-        """
+    async def run(self, job: Job[Result], given: Input) -> list[Result]:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, self.run_now, job, given)
 
-        def ask() -> list[Result]:
-            given = Input(file if isinstance(file, Path) else file.read(), **about)
-            return run_prints(self._pool, [given], job)[0]
-
-        return await asyncio.get_running_loop().run_in_executor(self._threads, ask)
+    async def run_upload(self, job: Job[Result], file: IO[bytes], **about: Any) -> list[Result]:
+        """`about` holds the other fields of an `Input`. The file is not read until a worker is free."""
+        return await asyncio.get_running_loop().run_in_executor(
+            self._threads, lambda: self.run_now(job, Input(file.read(), **about))
+        )
 
     def close(self) -> None:
         self._pool.close()

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -79,6 +80,13 @@ class Places:
                     copy.flush()
                     os.fsync(copy.fileno())
         return place
+
+    def discard(self, place: Place) -> None:
+        """Delete the copy of a dropped file."""
+        path = self.path(place)
+        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            path.parent.rmdir()
 
     def _root(self, place: Place) -> Path:
         return self.folder if place.origin == FOLDER and self.folder else self.store / DROPPED

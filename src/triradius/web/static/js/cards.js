@@ -1,34 +1,36 @@
-// One person's ten fingers, laid out as on a card, with their Henry codes.
+// The list of cards, and fetching the one that is chosen.
 
 import { post } from "./api.js";
-import { $, complain, el, terms } from "./dom.js";
+import { cardParts } from "./card.js";
+import { $, el } from "./dom.js";
 import { needsReview, on, review, settled } from "./review.js";
-import { tile } from "./tile.js";
-import { open } from "./viewer.js";
-import { go, register, showing } from "./views.js";
-import { counted, fingerName, glyph, number, words } from "./words.js";
+import { go, place, register, showing } from "./views.js";
+import { finder, folded, number } from "./words.js";
 
-const [LISTED, PRIMARIES_SHOWN] = [300, 12];
+const LISTED = 300;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
+const sheet = $("#card");
 
 let cards = new Map();
 let chosen = null;
-let asked = 0;
+/** The card whose name is on the sheet, and whether one is being fetched, or should be again. */
+let onSheet = null;
+let [fetching, outdated] = [false, false];
 
 export function showCard(card) {
-  chosen = card;
-  if (showing("cards")) paint();
-  else go("cards");
+  const there = showing("cards");
+  go("cards", { card });
+  if (there) paint();
 }
 
 function paintList() {
-  const text = $("#card-search").value.trim().toLowerCase();
-  const found = [...cards].filter(([card]) => card.toLowerCase().includes(text));
+  const matches = finder($("#card-search").value);
+  const found = [...cards].filter(([, [{ person, name }]]) => matches(folded(`${person} ${name}`)));
   const buttons = found.slice(0, LISTED).map(([card, prints]) => {
     const doubtful = prints.filter(needsReview).length;
     return el(
       "button",
-      { className: "filter", title: card, ariaPressed: card === chosen, onclick: () => showCard(card) },
+      { className: "filter", title: prints[0].name, ariaPressed: card === chosen, onclick: () => showCard(card) },
       el("span", { className: "name" }, prints[0].person),
       doubtful > 0 && el("span", { className: "badge uncertain", title: `${doubtful} to review` }, doubtful),
     );
@@ -37,65 +39,57 @@ function paintList() {
   $("#card-list").replaceChildren(...buttons, more || "");
 }
 
-function finger(card, i, run) {
-  const [print, ...others] = card.prints[i].map((id) => review.byId.get(id)).filter(Boolean);
-  const vacant = el("div", { className: "tile vacant" }, glyph(null), card.classes[i] ? "Missing" : "No print");
-  const loop = card.patterns[i]?.match(/^(ulnar|radial)/)?.[0];
-  const remarks = [card.codes[i], loop, others.length && counted(others.length, "other print")];
-  return el(
-    "div",
-    { className: "finger" },
-    el("h3", {}, el("span", { className: "figure" }, i + 1), fingerName(i + 1)),
-    print ? tile(print, () => open(() => false, print, run)) : vacant,
-    el("p", { className: "faint" }, remarks.filter(Boolean).join(" · ")),
-  );
+/** Put up a person's name with a sentence, and nothing of any earlier card. */
+function paintInstead(...sentence) {
+  onSheet = chosen;
+  const name = cards.has(chosen) ? el("h2", {}, cards.get(chosen)[0].person) : "";
+  sheet.replaceChildren(name, el("p", { className: "empty" }, ...sentence));
 }
 
-function search({ primaries }) {
-  if (primaries.length === 0) return "No finger has a class.";
-  if (primaries.length === 1) return "No other primary needs searching.";
-  const rest = primaries.length - PRIMARIES_SHOWN;
-  return `Search ${primaries.slice(0, PRIMARIES_SHOWN).join(", ")}${rest > 0 ? ` and ${number(rest)} more` : ""}.`;
+/** One request at a time, since each measures a person's prints. An answer that is out of date is never shown. */
+async function fetchCard() {
+  outdated = true;
+  if (fetching) return;
+  fetching = sheet.ariaBusy = true;
+  while (outdated && cards.has(chosen)) {
+    await settled();
+    outdated = false;
+    const [card, prints] = [chosen, cards.get(chosen) ?? []];
+    const current = () => card === chosen && !outdated;
+    try {
+      const row = await post("card", { ids: prints.map(({ id }) => id) });
+      const opened = [...sheet.querySelectorAll("details[open]")].map(({ id }) => id);
+      if (current()) sheet.replaceChildren(...cardParts(row, prints, opened));
+    } catch (error) {
+      const retry = el("button", { className: "link", onclick: fetchCard }, "Try again");
+      if (current()) paintInstead(`This card cannot be shown. ${error.message} `, retry);
+    }
+  }
+  fetching = sheet.ariaBusy = false;
 }
 
-async function paintCard() {
-  const [turn, prints] = [++asked, cards.get(chosen)];
-  await settled();
-  const card = await post("card", { ids: prints.map(({ id }) => id) });
-  if (turn !== asked) return;
-  const run = prints.toSorted((a, b) => a.finger - b.finger);
-  const code = (name, value) => el("div", { className: "code" }, el("span", {}, name), el("strong", {}, value ?? "–"));
-  const index = (value) => value?.toFixed(value < 10 ? 2 : 0);
-  $("#card").replaceChildren(
-    el("header", {}, el("h2", {}, card.person), code("Henry primary", card.henry_primary), code("Secondary", card.henry_secondary)),
-    el("p", { className: "faint" }, search(card)),
-    el("p", { className: "notes" }, card.message),
-    el("div", { className: "hands" }, ...card.prints.map((_, i) => finger(card, i, run))),
-    el(
-      "dl",
-      {},
-      ...terms([
-        ["Patterns", ["arches", "loops", "whorls"].map((name) => `${words(name)} ${card[name]}`).join(", ")],
-        ["Pattern intensity", index(card.pattern_intensity)],
-        ["Furuhata index", index(card.furuhata)],
-        ["Dankmeijer index", index(card.dankmeijer)],
-      ]),
-    ),
-  );
-}
+let fetched = "";
 
 function paint() {
   if (!showing("cards")) return;
   const groups = Map.groupBy(review.prints.filter(({ card }) => card), ({ card }) => card);
   cards = new Map([...groups].sort(([, a], [, b]) => byName(a[0].person, b[0].person)));
-  if (!cards.has(chosen)) chosen = cards.keys().next().value;
+  chosen = [place.card, chosen].find((card) => cards.has(card)) ?? cards.keys().next().value;
   paintList();
-  if (chosen) return paintCard().catch(complain);
-  const advice = "No cards yet. Add ANSI/NIST records, or images named by person and finger: 017_03.png, ann/right_index.png.";
-  $("#card").replaceChildren(el("p", { className: "empty" }, advice));
+  if (!chosen) {
+    return paintInstead("No cards yet. Add card scans, ANSI/NIST records, or images named by person and finger: 017_03.png, ann/right_index.png.");
+  }
+  if (chosen !== onSheet) paintInstead("Reading the card…");
+  // Other people's prints keep arriving during a scan, and change nothing here.
+  const state = `${review.about.last_scan?.number} ${cards.get(chosen).map(({ id, decision }) => [id, decision])}`;
+  if (state !== fetched || !sheet.querySelector(".hands")) fetchCard();
+  fetched = state;
 }
 
-register("cards", paint);
+register("cards", () => {
+  onSheet = null;
+  paint();
+});
 on("prints", paint);
 on("verdicts", paint);
 $("#card-search").oninput = paintList;

@@ -1,8 +1,8 @@
-// Which prints the gallery shows.
+// Which prints the gallery shows. The tab remembers it across a reload.
 
 import { $, el } from "./dom.js";
 import { needsReview, review } from "./review.js";
-import { PATTERNS, UNUSABLE, glyph, number, words } from "./words.js";
+import { PATTERNS, finder, fingerName, folded, glyph, number, printName, words } from "./words.js";
 
 const STATUSES = {
   "All prints": () => true,
@@ -12,21 +12,31 @@ const STATUSES = {
   Classified: (print) => print.status === "classified",
   Unreadable: (print) => print.status === "error",
   Reviewed: (print) => print.verdict,
-  Corrected: (print) => print.verdict && print.verdict !== UNUSABLE && print.verdict !== print.label,
-  Unusable: (print) => print.verdict === UNUSABLE,
+  Corrected: (print) => PATTERNS.includes(print.verdict) && print.verdict !== print.label,
+  Unusable: (print) => print.verdict && !PATTERNS.includes(print.verdict),
 };
 
-const chosen = { status: STATUSES["All prints"], pattern: null };
+export const EVERYTHING = { status: "All prints", pattern: null };
+
+const chosen = { ...EVERYTHING, text: "", ...JSON.parse(sessionStorage.getItem("filters")) };
 const options = [];
+let changed;
 
-const ofPattern = (pattern) => (print) => !pattern || (print.verdict ?? print.label) === pattern;
+const searched = (print) => (print.searched ??= folded(`${printName(print)} ${print.person ?? ""} ${fingerName(print.finger) ?? ""}`));
 
-/** The test for the filters as they stand, or with one of them changed. */
+/** The test for the filters as they stand, or with some of them changed. */
 export function matcher(change = {}) {
-  const { status, pattern } = { ...chosen, ...change };
-  const [inClass, text] = [ofPattern(pattern), $("#search").value.trim().toLowerCase()];
-  return (print) => status(print) && inClass(print) && (!text || print.name.toLowerCase().includes(text));
+  const { status, pattern, text } = { ...chosen, ...change };
+  const [hasStatus, found] = [STATUSES[status], finder(text)];
+  return (print) => hasStatus(print) && (!pattern || (print.verdict ?? print.label) === pattern) && (!text || found(searched(print)));
 }
+
+function choose(change) {
+  sessionStorage.setItem("filters", JSON.stringify(Object.assign(chosen, change)));
+  changed();
+}
+
+export const clearFilters = () => choose(EVERYTHING);
 
 export function paintFilters() {
   for (const { button, key, value } of options) {
@@ -37,18 +47,17 @@ export function paintFilters() {
   }
 }
 
-export function setUpFilters(changed) {
+export function setUpFilters(listener) {
   function add(group, key, value, ...label) {
-    const button = el("button", { className: "filter" }, ...label, el("span", { className: "figure" }));
-    button.onclick = () => {
-      chosen[key] = value;
-      changed();
-    };
+    const onclick = () => choose({ [key]: value });
+    const button = el("button", { className: "filter", onclick }, ...label, el("span", { className: "figure" }));
     options.push({ button, key, value });
     $(group).append(button);
   }
-  for (const [name, test] of Object.entries(STATUSES)) add("#status-filter", "status", test, name);
+  changed = listener;
+  for (const name of Object.keys(STATUSES)) add("#status-filter", "status", name, name);
   add("#class-filter", "pattern", null, "All classes");
   for (const pattern of PATTERNS) add("#class-filter", "pattern", pattern, glyph(pattern), words(pattern));
-  $("#search").oninput = changed;
+  $("#search").value = chosen.text;
+  $("#search").oninput = ({ target }) => choose({ text: target.value });
 }

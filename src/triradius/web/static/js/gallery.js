@@ -1,7 +1,7 @@
 // The gallery. Only the rows in view exist, so its cost does not grow with the folder.
 
-import { $, arrange } from "./dom.js";
-import { matcher, paintFilters, setUpFilters } from "./filters.js";
+import { $, arrange, el } from "./dom.js";
+import { EVERYTHING, clearFilters, matcher, paintFilters, setUpFilters } from "./filters.js";
 import { needsReview, on, review } from "./review.js";
 import { recaption, tile } from "./tile.js";
 import { open } from "./viewer.js";
@@ -27,7 +27,7 @@ function layOut() {
 
   const visible = prints.slice(first, end);
   const before = tiles;
-  tiles = new Map(visible.map((print) => [print, before.get(print) ?? tile(print, () => open(matcher(), print))]));
+  tiles = new Map(visible.map((print) => [print, before.get(print) ?? tile(print, () => open("shown", print))]));
   arrange(sheet, [...tiles.values()]);
   [...tiles.values()].forEach((node, i) => {
     Object.assign(node.style, {
@@ -39,6 +39,15 @@ function layOut() {
   });
 }
 
+/** Say when the filters keep prints from a search, or leave nothing at all. */
+function paintHidden() {
+  const asked = $("#search").value.trim() || prints.length === 0;
+  const hidden = asked ? review.prints.filter(matcher(EVERYTHING)).length - prints.length : 0;
+  const showAll = el("button", { className: "link", onclick: clearFilters }, "Clear the filters");
+  $("#nothing").hidden = prints.length > 0 && hidden === 0;
+  $("#nothing").replaceChildren(...(hidden ? [`The filters hide ${counted(hidden, "matching print")}. `, showAll] : ["No print matches."]));
+}
+
 function paint() {
   if (!showing("gallery")) return;
   prints = review.prints.filter(matcher());
@@ -46,7 +55,7 @@ function paint() {
   $("#count").textContent = `${counted(prints.length, "print")}, least certain first`;
   $("#start").textContent = doubtful ? `Review ${number(doubtful)} doubtful` : "Look through";
   $("#start").disabled = prints.length === 0;
-  $("#nothing").hidden = prints.length > 0;
+  paintHidden();
   paintFilters();
   layOut();
   for (const [print, node] of tiles) recaption(node, print);
@@ -54,10 +63,9 @@ function paint() {
 
 /** Review the doubtful prints among those shown; all of them if none is doubtful. */
 export function start() {
-  const shown = matcher();
   const doubtful = prints.find(needsReview);
-  if (doubtful) open((print) => shown(print) && needsReview(print), doubtful);
-  else if (prints.length) open(shown, prints.find((print) => !print.verdict) ?? prints[0]);
+  if (doubtful) open("doubtful", doubtful);
+  else if (prints.length) open("shown", prints.find((print) => !print.verdict) ?? prints[0]);
 }
 
 register("gallery", () => {

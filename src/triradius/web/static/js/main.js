@@ -1,10 +1,10 @@
 // The review app starts here.
 
-import { post } from "./api.js";
-import { $, complain } from "./dom.js";
+import { $ } from "./dom.js";
 import "./export.js";
-import { paintHeader } from "./header.js";
+import { paintHeader, uploading } from "./header.js";
 import "./keys.js";
+import "./rescan.js";
 import { on, refresh, review } from "./review.js";
 import "./uploads.js";
 import { go, paint } from "./views.js";
@@ -14,6 +14,5 @@ on("status", paint);
 on("status", paintHeader);
 $("#show-gallery").onclick = () => go("gallery");
 $("#show-cards").onclick = () => go("cards");
-$("#rescan").onclick = () => post("scan").then(refresh, complain);
-addEventListener("beforeunload", (event) => review.unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => (review.unsaved || review.lost.length || uploading.total) && event.preventDefault());
 refresh();

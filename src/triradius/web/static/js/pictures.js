@@ -1,57 +1,63 @@
-// Pictures of prints. They are held in memory alone: the server forbids the browser's disk cache.
+// Pictures of prints, and their marks. They are held in memory alone: the server forbids the browser's disk cache.
 
 import { request } from "./api.js";
 
-const KEPT = { thumbnail: 1500, plain: 16, overlay: 16 };
-/** Browsers open six connections; some must stay free for saving decisions. */
-const AT_ONCE = { thumbnail: 3, plain: 1, overlay: 1 };
+async function decoded(response) {
+  const image = Object.assign(new Image(), { alt: "", draggable: false });
+  image.src = URL.createObjectURL(await response.blob());
+  await image.decode();
+  return image;
+}
 
+/** One view of every print. Browsers open six connections, and `atOnce` leaves some free for saving decisions. */
 class Pictures {
   #kept = new Map();
   #waiting = new Set();
   #loading = 0;
 
-  constructor(view) {
-    this.view = view;
+  constructor(view, { kept, atOnce = 1, read = decoded, keyOf = (print) => print.id }) {
+    Object.assign(this, { view, kept, atOnce, read, keyOf });
   }
 
-  /** The decoded image, if it is here already. */
+  /** The picture, if it is here already. */
   ready(print) {
-    return this.#kept.get(print.id)?.image;
+    return this.#kept.get(this.keyOf(print))?.picture;
   }
 
-  /** A promise of the decoded image; of null if `wanted` says no when its turn comes. */
+  /** A promise of the picture; of null if `wanted` says no when its turn comes. */
   load(print, wanted) {
-    const entry = this.#kept.get(print.id) ?? this.#enqueue(print.id);
+    const key = this.keyOf(print);
+    const entry = this.#kept.get(key) ?? this.#enqueue(key, print.id);
     if (this.#waiting.has(entry)) entry.askers.push(wanted);
-    this.#kept.delete(print.id);
-    this.#kept.set(print.id, entry);
-    if (this.#kept.size > KEPT[this.view]) this.#forget(this.#kept.keys().next().value);
+    this.#kept.delete(key);
+    this.#kept.set(key, entry);
+    if (this.#kept.size > this.kept) this.#forget(this.#kept.keys().next().value);
     // After the frame: loading ahead must not hold up the print that a key has just called for.
     if (this.#waiting.has(entry)) requestAnimationFrame(() => setTimeout(() => this.#advance()));
     return entry.promise;
   }
 
-  #enqueue(id) {
-    const entry = { id, askers: [] };
+  #enqueue(key, id) {
+    const entry = { key, id, askers: [] };
     entry.promise = new Promise((resolve, reject) => Object.assign(entry, { resolve, reject }));
     this.#waiting.add(entry);
     return entry;
   }
 
-  #forget(id) {
-    URL.revokeObjectURL(this.#kept.get(id)?.image?.src);
-    this.#kept.delete(id);
+  #forget(key) {
+    const address = this.#kept.get(key)?.picture?.src;
+    if (address) URL.revokeObjectURL(address);
+    this.#kept.delete(key);
   }
 
   #advance() {
     for (const entry of this.#waiting) {
-      if (this.#loading >= AT_ONCE[this.view]) return;
+      if (this.#loading >= this.atOnce) return;
       this.#waiting.delete(entry);
       if (entry.askers.some((wanted) => wanted())) {
         this.#fetch(entry);
       } else {
-        this.#forget(entry.id);
+        this.#forget(entry.key);
         entry.resolve(null);
       }
     }
@@ -60,14 +66,10 @@ class Pictures {
   async #fetch(entry) {
     this.#loading += 1;
     try {
-      const response = await request(`prints/${entry.id}/${this.view}`);
-      const image = Object.assign(new Image(), { alt: "", draggable: false });
-      image.src = URL.createObjectURL(await response.blob());
-      await image.decode();
-      entry.image = image;
-      entry.resolve(image);
+      entry.picture = await this.read(await request(`prints/${entry.id}/${this.view}`));
+      entry.resolve(entry.picture);
     } catch (error) {
-      this.#forget(entry.id);
+      this.#forget(entry.key);
       entry.reject(error);
     }
     this.#loading -= 1;
@@ -75,4 +77,11 @@ class Pictures {
   }
 }
 
-export const pictures = Object.fromEntries(Object.keys(KEPT).map((view) => [view, new Pictures(view)]));
+export const pictures = {
+  thumbnail: new Pictures("thumbnail", { kept: 1500, atOnce: 3 }),
+  plain: new Pictures("plain", { kept: 16 }),
+  /** The whole image that a finger was cut from. */
+  page: new Pictures("page", { kept: 16 }),
+  /** Marks follow the examiner's class and points, so each decision has its own. */
+  marks: new Pictures("marks", { kept: 16, read: (response) => response.json(), keyOf: ({ id, decision }) => `${id} ${decision}` }),
+};

@@ -1,39 +1,59 @@
-// The large picture of one print, with or without its overlay.
+// The large picture of one print, with or without its marks.
 
+import { paintDetails } from "./details.js";
 import { $, arrange } from "./dom.js";
+import { showMarks } from "./marks.js";
 import { pictures } from "./pictures.js";
+import { editing } from "./points.js";
+import { drawn, unseen } from "./seen.js";
 import { fit } from "./zoom.js";
 
-const [frame, note, button] = [$("#frame"), $("#no-picture"), $("#overlay")];
+const [frame, note] = [$("#frame"), $("#no-picture")];
 
-let overlay = localStorage.getItem("overlay") !== "off";
+/** What is drawn over the picture. The browser remembers the choice. */
+const layers = Object.fromEntries(["overlay", "flow"].map((name) => [name, localStorage.getItem(name) !== "off"]));
 let current = null;
 let upcoming = [];
 
-const views = () => (overlay ? ["plain", "overlay"] : ["plain"]);
 const load = (view, print) => pictures[view].load(print, () => print === current || upcoming.includes(print));
 
 function draw() {
-  const [plain, ...layers] = views().map((view) => pictures[view].ready(current));
+  const [plain, marks] = [pictures.plain.ready(current), pictures.marks.ready(current)];
   // An empty stage is better than the last print beside this one's answer.
-  arrange(frame, plain ? [plain, ...layers.filter(Boolean)] : []);
+  arrange(frame, plain ? [plain] : []);
   frame.dataset.id = plain ? current.id : "";
-  button.ariaPressed = overlay;
+  if (plain || current.status === "error") drawn();
+  // After a change, the marks on show stay until those that follow from it are here.
+  const settled = marks && !current.pending.length && !editing();
+  if (!plain || !layers.overlay) showMarks(null);
+  else if (settled) showMarks(marks);
+  paintDetails(current, settled ? marks : null);
+  for (const [name, on] of Object.entries(layers)) {
+    $(`#${name}`).ariaPressed = on;
+    $("#viewer").classList.toggle(`no-${name}`, !on);
+  }
 }
 
 function explainAbsence(print, message) {
   if (print === current) Object.assign(note, { hidden: false, textContent: message });
 }
 
+/** Why the print on show has no picture, if that is known. */
+export const absence = () => (note.hidden ? null : note.textContent);
+
 /** Show a print, and fetch the pictures of those likely to follow. */
 export function stagePrint(print, next = upcoming) {
-  if (print !== current) fit();
+  if (print !== current) {
+    unseen();
+    showMarks(null);
+    fit();
+  }
   [current, upcoming] = [print, next];
   note.hidden = true;
   draw();
   if (print.status === "error") explainAbsence(print, "There is no picture to show.");
   for (const one of [print, ...next].filter(({ status }) => status !== "error")) {
-    for (const view of views().filter((view) => !pictures[view].ready(one))) {
+    for (const view of ["plain", "marks"].filter((view) => !pictures[view].ready(one))) {
       load(view, one).then(
         () => one === current && draw(),
         (error) => explainAbsence(one, error.message),
@@ -42,10 +62,10 @@ export function stagePrint(print, next = upcoming) {
   }
 }
 
-export function toggleOverlay() {
-  overlay = !overlay;
-  localStorage.setItem("overlay", overlay ? "on" : "off");
-  stagePrint(current);
+export function toggleLayer(name) {
+  layers[name] = !layers[name];
+  localStorage.setItem(name, layers[name] ? "on" : "off");
+  draw();
 }
 
-button.onclick = toggleOverlay;
+for (const name of Object.keys(layers)) $(`#${name}`).onclick = () => toggleLayer(name);

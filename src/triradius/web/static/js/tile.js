@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 import { pictures } from "./pictures.js";
-import { UNUSABLE, badge, glyph, percent, printName, words } from "./words.js";
+import { PATTERNS, badge, glyph, percent, printName, words } from "./words.js";
 
 export function thumbnail(print) {
   const box = el("span", { className: "thumbnail" });
@@ -24,11 +24,11 @@ function caption(print) {
     el(
       "span",
       { className: "class" },
-      label && label !== UNUSABLE && glyph(label),
+      PATTERNS.includes(label) && glyph(label),
       el("strong", {}, words(label ?? print.reason)),
-      !print.verdict && print.label && el("span", { className: "figure" }, percent(print.confidence)),
     ),
     el("span", { className: "name" }, el("bdi", {}, printName(print))),
+    !print.verdict && print.label && el("span", { className: "badge figure" }, percent(print.confidence)),
     badge(print),
   );
 }
