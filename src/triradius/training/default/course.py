@@ -38,8 +38,8 @@ Examples = Sequence[Example[Study]]
 _BATCH = 64
 #: The other networks' epochs as multiples of the classifier's, and a head start's of the finish's.
 _LOCATOR_SHARE, _READER_SHARE, _HEAD_START = 0.5, 0.6, 2.5
-#: An epoch draws at least this many prints, so that a small dataset gets enough steps too; but no
-#: more batches than there are epochs, so that a trial run stays short.
+#: An epoch draws at least this many prints, so that a small dataset gets enough steps too; half as many
+#: in a trial run of one epoch.
 _LEAST_EPOCH = 640
 #: Synthetic prints and non-prints to make for each epoch, up to a limit.
 _SYNTHETIC_AN_EPOCH, _MOST_SYNTHETIC = 6, 300
@@ -130,7 +130,7 @@ class Course:
             for loss in train_epochs(
                 network,
                 lambda batch: loss_of(len(batch)),
-                max(len(phase.examples), min(_LEAST_EPOCH, self._epochs * _BATCH)) // _BATCH * _BATCH,
+                max(len(phase.examples), _LEAST_EPOCH // (2 if self._epochs == 1 else 1)) // _BATCH * _BATCH,
                 epochs=count,
                 batch_size=_BATCH,
                 learning_rate=self._rates.learning_rate,
