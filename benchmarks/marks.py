@@ -16,8 +16,9 @@ import numpy as np
 import triradius
 from triradius.evaluation.intervals import wilson
 from triradius.marks import find_marks
-from triradius.patterns import ARCH, LEFT_LOOP, PATTERNS, RIGHT_LOOP, SUBTYPES, TENTED_ARCH, WHORL
-from triradius.reading.prints import Print
+from triradius.model.model import load_model
+from triradius.patterns import ARCH, LEFT_LOOP, PATTERNS, RIGHT_LOOP, SCHEMES, SUBTYPES, TENTED_ARCH, WHORL
+from triradius.pipeline import analyse
 
 #: The numbers of cores and deltas that each class has.
 NUMBERS = {ARCH: [(0, 0)], TENTED_ARCH: [(0, 0), (1, 1)], WHORL: [(2, 2), (3, 3)]}
@@ -97,13 +98,17 @@ def fbi():
         answers = [(row[field], row["found"][field]) for row in rows if row[field]]
         share(field, [truth == found for truth, found in answers])
         print(f"  the book's and ours: {dict(Counter(answers))}")
-    whorls, hits = [row for row in rows if row["subtype"]], []
+    whorls = [row for row in rows if row["subtype"]]
     share("classed as whorls", [row["found"]["label"] == WHORL for row in whorls])
-    for row in whorls:
-        why = triradius.explain(Path(os.environ["TRIRADIUS_DATA"]) / "fbi-figures" / row["file"])
-        ppi = 500 * (why.ridge_spacing or 9.6) / 9.6
-        hits.append(find_marks(Print(why.image.pixels), ppi, WHORL, 0).subtype == row["subtype"])
-    share("subtype, told that it is a whorl", hits)
+    print(" given the book's class")
+    share("subtype", [by_the_book(row).subtype == row["subtype"] for row in whorls])
+    share("count within one", [within(1)(by_the_book(r).ridge_count, int(r["ridge_count"])) for r in counted])
+
+
+def by_the_book(row):
+    """A figure's marks under its own class, whatever the model's."""
+    [analysis] = analyse(Path(os.environ["TRIRADIUS_DATA"]) / "fbi-figures" / row["file"], load_model())
+    return find_marks(analysis.image, analysis.scale.ridge_ppi, row["label"], 0, SCHEMES[3])
 
 
 def marked():
@@ -127,8 +132,8 @@ def sensors():
     rows = list(explained("repeats/crossmatch", table("repeats/crossmatch")))
     share("marks_agree is false", [not r["found"]["marks_agree"] for r in rows if r["found"]["label"]])
     repeated([r for r in rows if r["found"]["label"] in (LEFT_LOOP, RIGHT_LOOP)], "ridge_count", within(2))
-    for field in "subtype", "tracing":
-        repeated([row for row in rows if row["found"]["label"] == WHORL], field)
+    whorls = [row["found"] for row in rows if row["found"]["label"] == WHORL]
+    share("whorls with a tracing", [found["tracing"] is not None for found in whorls])
 
 
 if __name__ == "__main__":
