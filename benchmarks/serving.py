@@ -1,6 +1,6 @@
 """The figures of `triradius serve`, on loopback: one request's time, a minute of load, and key presses.
 
-python benchmarks/serving.py latency [FOLDER]    (PNG files; examples/ by default)
+python benchmarks/serving.py latency [FOLDER] [--requests 1000]    (PNG files; examples/ by default)
 python benchmarks/serving.py load [--seconds 60]
 python benchmarks/serving.py keys [--prints 20000] [--keep FOLDER]    (needs chromium on PATH)
 """
@@ -82,7 +82,7 @@ def timed(work, *arguments):
     return work(*arguments), time.perf_counter() - wall, time.process_time() - cpu
 
 
-def latency(folder):
+def latency(folder, count):
     """The two take turns on each file, so that both meet the same load and the same cold caches."""
     cv2.setNumThreads(1)
     bodies = [path.read_bytes() for path in sorted(folder.rglob("*.png"))[:100]]
@@ -95,17 +95,21 @@ def latency(folder):
                 reply, *served = timed(ask, connection, "/api/classify", body)
                 assert reply == (200, [row.to_dict()])
                 times.append((*direct, *served))
-            return sum(sum(each.cpu_times()[:2]) for each in [process, *process.children()])
+            return [sum(each.cpu_times()[:2]) for each in [process, *process.children()]]
 
         warm = take_turns(20)
         times.clear()
-        server_cpu = take_turns(1000) - warm
+        own_cpu, *workers_cpu = (
+            (now - then) / len(times) for now, then in zip(take_turns(count), warm, strict=True)
+        )
     direct, direct_cpu, served, client_cpu = zip(*times, strict=True)
     for name, alone, remote in (
         ("Median time", median(direct), median(served)),
-        ("Mean CPU time, all processes", fmean(direct_cpu), fmean(client_cpu) + server_cpu / len(times)),
+        ("Mean CPU time, all processes", fmean(direct_cpu), fmean(client_cpu) + own_cpu + sum(workers_cpu)),
     ):
         print(f"{name}: Python API {alone * 1e3:.2f} ms, HTTP {remote * 1e3:.2f} ms, {remote / alone:.2f}×")
+    shares = {"client": fmean(client_cpu), "server": own_cpu, "workers": sum(workers_cpu)}
+    print("Of that:", ", ".join(f"{name} {seconds * 1e3:.2f} ms" for name, seconds in shares.items()))
 
 
 def load(seconds):
@@ -169,14 +173,16 @@ def keys(count, scratch):
             metrics = devtools.send("Performance.getMetrics")["metrics"]
             return next(each["value"] for each in metrics if each["name"] == "TaskDuration") * 1e3
 
-        for pause in 300, 0:
+        # The app takes no decision within a quarter of a second of a picture's coming up.
+        for pause, pressed in (300, ["Enter", "3", "x", "5"]), (0, ["ArrowRight"]):
+            page.wait_for_timeout(1000)
             times, cpu = [], page_cpu()
-            for key in islice(cycle(["Enter", "3", "x", "5"]), 50):
+            for key in islice(cycle(pressed), 50):
                 page.wait_for_timeout(pause)
                 page.keyboard.press(key)
                 times.append(page.evaluate("shown"))
             print(
-                f"Key to next print, {pause} ms apart: median {median(times):.0f} ms, "
+                f"{'/'.join(pressed)} to next print, {pause} ms apart: median {median(times):.0f} ms, "
                 f"95% {quantiles(times, n=20)[-1]:.0f} ms; "
                 f"the page's CPU time a key, with loading ahead, {(page_cpu() - cpu) / len(times):.0f} ms"
             )
@@ -186,6 +192,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("figure", choices=["latency", "load", "keys"])
     parser.add_argument("folder", nargs="?", type=Path, default=EXAMPLES)
+    parser.add_argument("--requests", type=int, default=1000)
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--prints", type=int, default=20_000)
     parser.add_argument(
@@ -193,7 +200,7 @@ if __name__ == "__main__":
     )
     given = parser.parse_args()
     if given.figure == "latency":
-        latency(given.folder)
+        latency(given.folder, given.requests)
     elif given.figure == "load":
         load(given.seconds)
     else:

@@ -53,7 +53,12 @@ def api_routes(model: Model, defaults: Options, workers: Workers) -> APIRouter:
         check_ppi(options.get("ppi"))
         return options
 
+    plainly = Job(tasks.classified, defaults)
+
     async def rows_of(files: list[Upload], job: Job[dict[str, Any]]) -> Response:
+        if len(files) == 1 and files[0].name is None:
+            # With no name there is nobody to look for, and this is the request that must be quickest.
+            return JSONResponse(await workers.run_upload(job, files[0].file))
         rows = []
         for upload, owner in zip(files, owners_of(files), strict=True):
             found = await workers.run_upload(job, upload.file, identify=owner)
@@ -64,9 +69,11 @@ def api_routes(model: Model, defaults: Options, workers: Workers) -> APIRouter:
     async def classify(request: Request) -> Response:
         """One row for each print, and for each finger of a slap or a card, as `triradius classify` gives.
         An unreadable file is a row with the status `error`."""
-        asked = schemas.AskedToClassify.model_validate(dict(request.query_params))
-        job = Job(tasks.classified, checked(asked))
-        async with uploads(request, asked.name) as files:
+        job, name = plainly, None
+        if request.scope["query_string"]:
+            asked = schemas.AskedToClassify.model_validate(dict(request.query_params))
+            job, name = Job(tasks.classified, checked(asked)), asked.name
+        async with uploads(request, name) as files:
             return await rows_of(files, job)
 
     @upload_route(router, "explain", schemas.AskedToExplain, schemas.Explanation, schemas.PNG)

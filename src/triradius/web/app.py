@@ -10,10 +10,12 @@ from typing import Any
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
+from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from triradius.errors import TriradiusError, UsageError
 from triradius.model.model import Model, Options
@@ -27,6 +29,7 @@ from triradius.web.workers import Workers
 
 _STATIC = Path(__file__).with_name("static")
 _INVALID = (RequestValidationError, ValidationError)
+_FAILURES = (*_INVALID, HTTPException, TriradiusError, ClientDisconnect, OSError, sqlite3.Error)
 
 # FastAPI would otherwise send requests' details to any OpenTelemetry collector that the environment names.
 _NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
@@ -54,7 +57,8 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
         telemetry=_NO_TELEMETRY,
     )
-    app.include_router(api_routes(model, options, workers))
+    api = api_routes(model, options, workers)
+    app.include_router(api)
     if search:
         app.include_router(search)
     if review:
@@ -69,10 +73,28 @@ def create_app(
     def docs() -> Response:
         return FileResponse(_STATIC / "docs.html")
 
-    for kind in *_INVALID, TriradiusError, ClientDisconnect, OSError, sqlite3.Error:
+    for kind in _FAILURES:
         app.add_exception_handler(kind, _explain_failure)
     app.openapi = cache(partial(_described, app.openapi, token))  # type: ignore[method-assign]
-    return Access(Limits(app, max_upload, max_requests), token)
+    return Access(Limits(_shortcut(app, api), max_upload, max_requests), token)
+
+
+def _shortcut(app: ASGIApp, api: APIRouter) -> ASGIApp:
+    """Hands uploads straight to their routes, which read their own requests. FastAPI's layers cost time."""
+    routes = [route for route in api.routes if isinstance(route, APIRoute) and route.methods == {"POST"}]
+    endpoints = {route.path: route.endpoint for route in routes}
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        reply = app
+        if scope.get("method") == "POST" and scope["path"] in endpoints:
+            request = Request(scope, receive)
+            try:
+                reply = await endpoints[scope["path"]](request)
+            except _FAILURES as error:
+                reply = await _explain_failure(request, error)
+        await reply(scope, receive, send)
+
+    return dispatch
 
 
 def _described(describe: Callable[[], dict[str, Any]], token: str | None) -> dict[str, Any]:
@@ -100,6 +122,8 @@ class _Static(StaticFiles):
 
 async def _explain_failure(_: Request, error: Exception) -> Response:
     """One sentence for the client, and nothing for the log: an error's text may hold a file's name."""
+    if isinstance(error, HTTPException):
+        return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
     if isinstance(error, _INVALID):
         status, detail = 422, " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors())
     elif isinstance(error, UsageError):

@@ -24,9 +24,6 @@ class Workers:
         """The job's result for each print of an input. This waits, so it is for threads of their own."""
         return run_prints(self._pool, [given], job)[0]
 
-    async def run(self, job: Job[Result], given: Input) -> list[Result]:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, self.run_now, job, given)
-
     async def run_upload(self, job: Job[Result], file: IO[bytes], **about: Any) -> list[Result]:
         """`about` holds the other fields of an `Input`. The file is not read until a worker is free."""
         return await asyncio.get_running_loop().run_in_executor(

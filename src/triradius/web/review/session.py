@@ -10,7 +10,7 @@ from typing import Any
 from triradius.batch.prints import Job
 from triradius.datasets.groups import plain_id
 from triradius.datasets.owners import Owner
-from triradius.fingers import is_stated
+from triradius.fingers import PLAIN_IMPRESSIONS, is_stated
 from triradius.model.model import Model, Options
 from triradius.patterns import PATTERNS, merge
 from triradius.pipeline import Input
@@ -185,6 +185,7 @@ class Review:
             "person": name and self.scanner.roster.shown(name),
             "card": printable(name) if name and is_stated(owner.finger) else None,
             "finger": owner.finger,
+            "plain": entry.row["part"] is not None and owner.impression in PLAIN_IMPRESSIONS,
             "read_finger": read.finger,
         }
 

@@ -9,15 +9,9 @@ import { MISSING, SCARRED, counted, fingerName, glyph, lower, words } from "./wo
 /** What the codes of ANSI/NIST field 9.307 stand for. */
 const CODES = {
   AU: "Arch, plain or tented",
-  PA: "Plain arch",
-  TA: "Tented arch",
   LS: "Left-slanted loop",
   RS: "Right-slanted loop",
-  WU: "Whorl, of a subtype that is not known",
-  PW: "Plain whorl",
-  CP: "Central pocket whorl",
-  DL: "Double loop whorl",
-  AW: "Accidental whorl",
+  WU: "Whorl",
   XX: "The finger is amputated or missing",
   SR: "The finger is wholly scarred",
   UP: "The finger could not be printed",
@@ -37,8 +31,9 @@ function absenceChoice(position, prints) {
 function finger(card, position, prints) {
   const { ids, why } = card.fingers[position - 1];
   const [print, ...others] = ids.map((id) => review.byId.get(id)).filter(Boolean);
-  const [code, pattern, count, tracing] = [card.codes, card.patterns, card.ridge_counts, card.tracings].map((ten) => ten[position - 1]);
-  const remarks = [pattern?.match(/^(ulnar|radial)/)?.[0], tracing && `tracing ${tracing}`, count > 0 && `count ${count}`];
+  const tens = [card.codes, card.patterns, card.ridge_counts, card.subtypes, card.tracings];
+  const [code, pattern, count, subtype, tracing] = tens.map((ten) => ten[position - 1]);
+  const remarks = [pattern?.match(/^(ulnar|radial)/)?.[0], subtype && lower(subtype), tracing && `tracing ${tracing}`, count > 0 && `count ${count}`];
   const link = (other, i) => el("button", { className: "link", title: other.name, onclick: () => open("card", other) }, `Print ${i + 2}`);
   return el(
     "div",
@@ -72,6 +67,7 @@ export function cardParts(card, prints, opened) {
     ["?", henry?.includes("?") ? "In the Henry line, a letter or a count that is not known. Open the print to set it." : null],
     ["No NCIC code", card.ncic ? null : "It needs all ten fingers, with each loop’s count and each whorl’s subtype and tracing."],
   ];
+  const unknown = card.unknown_fingers.map((position) => lower(fingerName(position)));
   const figures = [
     ["Keys to search", card.key_range?.join(" to ")],
     ["Finals to search", card.final_range?.join(" to ")],
@@ -91,6 +87,7 @@ export function cardParts(card, prints, opened) {
       code("ncic", "NCIC", card.ncic),
     ),
     el("p", { className: "notes" }, card.message),
+    unknown.length > 0 && el("p", { className: "faint" }, `The codes need a class for the ${unknown.join(", ")}.`),
     searchList("references", `${counted(references.length, "other line")} to search, likeliest first${card.references_complete ? "" : ". There are more: search by the primaries"}`, references, opened),
     primaries.length > 1 && searchList("primaries", `${primaries.length} primaries to search, likeliest first`, primaries, opened, "short"),
     el("div", { className: "hands" }, ...card.fingers.map((_, i) => finger(card, i + 1, prints))),

@@ -106,11 +106,9 @@ async function save(change, print = current) {
   say(`Last: ${changeName(change)} for ${printName(print)}`);
   if (await amend(print, change)) return;
   say("");
-  // The first loss brings its print back. The list of losses leads to the others.
-  if (review.lost.length === 1 && showing("viewer") && print !== current && review.byId.has(print.id)) {
-    surprise();
-    show(print);
-  }
+  // The list of losses moves the buttons. The first loss also brings its print back; the list leads to the others.
+  surprise();
+  if (review.lost.length === 1 && showing("viewer") && review.byId.has(print.id)) show(print);
 }
 
 /** How many steps of undo or redo are on their way. Each brings up a print that has not been seen yet. */

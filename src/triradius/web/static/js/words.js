@@ -31,7 +31,8 @@ export function fingerName(position) {
 export function printName(print) {
   if (!print.several) return print.name;
   const counting = print.part == null ? `print ${print.index + 1}` : `image ${print.index + 1}, finger ${print.part + 1}`;
-  return `${print.name} · ${fingerName(print.finger) ?? counting}`;
+  // A card holds each finger twice: rolled, and in a slap.
+  return `${print.name} · ${fingerName(print.finger) ?? counting}${print.plain && print.finger <= 10 ? ", slap" : ""}`;
 }
 
 const CHANGES = {
