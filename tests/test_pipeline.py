@@ -43,9 +43,10 @@ def test_one_part_can_be_asked_for(pair, model):
     assert (third.prediction.part, third.prediction.reason) == (2, "missing")
 
 
-def test_a_tables_word_on_mirroring_goes_before_the_option(examples, model):
-    [analysis] = analyse(Input(examples / "left_loop.png", mirrored=True), model, mirrored=False)
-    assert (analysis.prediction.label, analysis.prediction.mirrored) == ("right_loop", True)
+@pytest.mark.parametrize(("option", "label"), [(None, "right_loop"), (False, "left_loop")])
+def test_a_tables_word_on_mirroring_holds_unless_the_option_overrules_it(examples, model, option, label):
+    [analysis] = analyse(Input(examples / "left_loop.png", mirrored=True), model, mirrored=option)
+    assert (analysis.prediction.label, analysis.prediction.mirrored) == (label, option is None)
 
 
 @pytest.mark.parametrize(("name", "candidates"), [("left_loop", 2), ("whorl", 1)])

@@ -45,7 +45,7 @@ class Input:
     indices: Collection[int] | None = None
     #: The one finger to keep of those that are cut from an image.
     part: int | None = None
-    #: What a table says of this file's mirroring, which goes before the options.
+    #: What a table says of this file's mirroring, unless the options say otherwise.
     mirrored: bool | None = None
 
 
@@ -179,7 +179,7 @@ def decide(inference: Inference, decider: Decider, **about: Any) -> Prediction:
 def _read(given: Input, options: Options) -> Iterator[Print | Unreadable]:
     if isinstance(given.source, Unreadable):
         return iter([given.source])
-    mirrored = options.get("mirrored") if given.mirrored is None else given.mirrored
+    mirrored = given.mirrored if options.get("mirrored") is None else options["mirrored"]
     return read_prints(
         given.source, ppi=options.get("ppi"), mirrored=mirrored, raw=options.get("raw"), indices=given.indices
     )

@@ -45,7 +45,7 @@ def test_a_label_table_names_people_and_fingers_whatever_its_labels(gallery, cla
     _, out, err = classify("./prints/", "--format=jsonl")
     known = [(row["person"], row["finger"]) for row in rows_of(out)]
     assert known[:6] == [("9", 4), ("017", 7), (None, None), ("Ann", None), ("Ann", None), ("Ann", 4)]
-    assert "Passed over 1 file" in err
+    assert "Passed over" not in err
 
 
 def test_a_broken_label_table_does_not_stop_the_run(gallery, classify):

@@ -37,7 +37,9 @@ def test_a_models_labels_are_left_out_and_said_to_be(prints, capsys):
 
 def test_a_row_that_says_mirrored_is_read_so(prints):
     (prints / "mine.csv").write_text("file,label,mirrored\nleft_loop.png,right_loop,true\n")
-    assert accuracy(evaluate("mine.csv", jobs=1)) == 1
+    assert (
+        accuracy(evaluate("mine.csv", jobs=1)) == accuracy(evaluate("mine.csv", jobs=1, mirrored=False)) == 1
+    )
 
 
 @pytest.mark.parametrize(("person", "unit"), [("", "different folds"), ("ann", "resampling people")])

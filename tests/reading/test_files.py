@@ -13,7 +13,17 @@ def tree(root, *names):
 
 
 def test_folders_are_searched_in_order_and_other_files_counted(tmp_path, monkeypatch):
-    tree(tmp_path, "p/z.WSQ", "p/b/c.Png", "p/a.eft", "p/labels.csv", "p/._a.png", "p/.trash/d.png", "notes")
+    tree(
+        tmp_path,
+        "p/z.WSQ",
+        "p/b/c.Png",
+        "p/a.eft",
+        "p/labels.csv",
+        "p/other.csv",
+        "p/._a.png",
+        "p/.trash/d.png",
+        "notes",
+    )
     os.mkfifo(tmp_path / "p/pipe.png")
     monkeypatch.chdir(tmp_path)
     found = find_files(["./p/", "notes", "gone.png"])

@@ -32,16 +32,21 @@ def prediction_row(format: Format, prediction: Prediction) -> dict[str, Any]:
     return row
 
 
-def _describe(prediction: Prediction) -> str:
-    known = {
-        "print": prediction.index or None,
-        "part": prediction.part,
-        "person": prediction.person,
-        "finger": prediction.finger,
-    }
+def name_of_print(
+    source: str | None,
+    index: int | None,
+    part: int | None,
+    person: str | None = None,
+    finger: int | None = None,
+    mirrored: bool = False,
+) -> str:
+    """Such as "card.an2 (print 2, person ann, finger 3)", for people to read."""
+    known = {"print": index or None, "part": part, "person": person, "finger": finger}
     facts = [f"{name} {value}" for name, value in known.items() if value is not None]
-    details = ", ".join([*facts, "mirrored"] if prediction.mirrored else facts)
-    text = (
-        f"{prediction.source} ({details})" if prediction.source and details else prediction.source or details
-    )
-    return f"{text}: {prediction.message}" if prediction.message else text
+    details = ", ".join([*facts, "mirrored"] if mirrored else facts)
+    return f"{source} ({details})" if source and details else source or details
+
+
+def _describe(row: Prediction) -> str:
+    name = name_of_print(row.source, row.index, row.part, row.person, row.finger, row.mirrored)
+    return f"{name}: {row.message}" if row.message else name

@@ -27,7 +27,7 @@ from triradius.tables.text import encode
 from triradius.tables.writer import Format, Formatter, Row
 
 if TYPE_CHECKING:
-    from triradius.batch.index import FileIndex
+    from triradius.datasets.file_index import FileIndex
 
 
 #: Gives the rows of each of some files, a few files at a time.
@@ -87,7 +87,7 @@ class ResultFile:
 
     def resume(self, classify: Classify) -> None:
         """Check that this run may add to the file, renew its stale rows, and note which files it holds."""
-        from triradius.batch.index import FileIndex
+        from triradius.datasets.file_index import FileIndex
 
         before = Settings.read(self.path)
         if differences := before.differences(self._settings):

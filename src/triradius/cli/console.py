@@ -39,7 +39,7 @@ def passed_over(found: "FoundFiles") -> str:
 def nothing_found(found: "FoundFiles") -> str:
     if not found.passed_over:
         return "No files were found."
-    return f"No prints were found.{passed_over(found)} Name a file itself to have it tried."
+    return f"No prints were found.{passed_over(found)}"
 
 
 @contextmanager

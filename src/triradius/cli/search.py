@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from triradius.batch.inputs import Inputs
+from triradius.batch.layout import name_of_print
 from triradius.batch.prints import Job, each_input
 from triradius.batch.rows import holds_anything, open_rows
 from triradius.cli import options as shared
@@ -77,7 +78,7 @@ def command(
                 for probe in placed(given, descriptions):
                     statuses[probe.listing.status] += 1
                     if by_person and probe.codes is None:  # It gets no row, if its person has other prints.
-                        say(f"Left out {_named(*probe.listing[:3])}: {probe.listing.message}")
+                        say(f"Left out {name_of_print(*probe.listing[:3])}: {probe.listing.message}")
                     yield probe
                 report("Searching", statuses.total(), None)
 
@@ -106,23 +107,11 @@ def command(
 
 def _table_row(row: Match | PersonMatch) -> dict[str, Any]:
     if isinstance(row, Match):
-        probe = _named(row.source, row.index, row.part)
-        candidate = _named(
+        probe = name_of_print(row.source, row.index, row.part)
+        candidate = name_of_print(
             row.match_source, row.match_index, row.match_part, row.match_person, row.match_finger
         )
     else:
         probe = str(row.person or row.source)
         candidate = f"{row.match_person or row.match_source} (by {counted(row.fingers or 0, 'finger')})"
     return {"probe": probe, "rank": row.rank, "score": row.score, "candidate": row.message or candidate}
-
-
-def _named(
-    source: str | None,
-    index: int | None,
-    part: int | None,
-    person: str | None = None,
-    finger: int | None = None,
-) -> str:
-    known = {"print": index or None, "part": part, "person": person, "finger": finger}
-    details = ", ".join(f"{name} {value}" for name, value in known.items() if value is not None)
-    return f"{source} ({details})" if details else str(source)

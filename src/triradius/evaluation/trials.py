@@ -130,7 +130,10 @@ def read_each(
     """
     files: dict[tuple[Path, bool | None], list[Sample]] = defaultdict(list)
     for sample in samples:
-        files[sample.path, sample.mirrored].append(sample)
+        # A label goes with the way that its row says the image was read, whatever the option says.
+        files[sample.path, options.get("mirrored") if sample.mirrored is None else sample.mirrored].append(
+            sample
+        )
     inputs = [
         Input(
             path,
@@ -140,7 +143,7 @@ def read_each(
         )
         for (path, mirrored), own in files.items()
     ]
-    reading = Options(ppi=options.get("ppi"), mirrored=options.get("mirrored"), raw=options.get("raw"))
+    reading = Options(ppi=options.get("ppi"), raw=options.get("raw"))
     job = Job(partial(_if_readable, work), reading, infers=model is not None)
     found: dict[Sample, Result | Unreadable] = {}
     with closing(each_input(job, inputs, model or load_model(), jobs)) as mapped:

@@ -19,7 +19,6 @@ from triradius.reading.sources import file_bytes, records_at, records_in
 
 __all__ = [
     "absent_fingers",
-    "amputated_fingers",
     "check_ppi",
     "check_raw",
     "count_images",
@@ -88,10 +87,6 @@ def absent_fingers(source: str | os.PathLike[str] | bytes) -> dict[int, str]:
         if (name := formats.format_of(data)) in formats.TRANSACTIONS:
             found.update(formats.reader(name).absences(data))
     return found
-
-
-def amputated_fingers(path: str | os.PathLike[str]) -> frozenset[int]:
-    return frozenset(position for position, code in absent_fingers(path).items() if code == "XX")
 
 
 def _read(

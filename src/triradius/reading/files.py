@@ -10,22 +10,11 @@ RECORD_SUFFIXES = frozenset(
 )
 SUFFIXES = RECORD_SUFFIXES | {
     *(".bmp", ".dib", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp", ".wsq"),
-    *(
-        ".j2c",
-        ".j2k",
-        ".jp2",
-        ".jpf",
-        ".jpx",
-        ".pbm",
-        ".pgm",
-        ".pnm",
-        ".ppm",
-        ".heic",
-        ".heif",
-        ".hif",
-        ".pdf",
-    ),
+    *(".j2c", ".j2k", ".jp2", ".jpf", ".jpx", ".pbm", ".pgm", ".pnm", ".ppm"),
+    *(".heic", ".heif", ".hif", ".pdf"),
 }
+#: What a folder's own table may be called, the first that is there being used.
+TABLE_NAMES = ("labels.csv", "labels.xlsx")
 #: Headerless files, which a folder search takes only when their size is given.
 RAW_SUFFIXES = frozenset({".bin", ".gray", ".grey", ".raw"})
 _MOST_NAMED = 5
@@ -60,11 +49,11 @@ class FoundFiles(Iterator[str]):
             return None
         kinds = [f"{count:,} {kind}" for kind, count in self._left_out.most_common(_MOST_NAMED)]
         kinds += ["and others"] * (len(self._left_out) > _MOST_NAMED)
-        files = "1 file" if self.passed_over == 1 else f"{self.passed_over:,} files"
+        files = "1 other file" if self.passed_over == 1 else f"{self.passed_over:,} other files"
         advice = "Name a file to have it read whatever its suffix."
         if self._left_out.keys() & RAW_SUFFIXES:
             advice = "A sensor's bare pixels are read with --raw WIDTHxHEIGHT."
-        return f"Passed over {files} in folders ({', '.join(kinds)}). {advice}"
+        return f"Passed over {files} ({', '.join(kinds)}). {advice}"
 
     def __next__(self) -> str:
         return next(self._files)
@@ -104,10 +93,10 @@ class FoundFiles(Iterator[str]):
                 kind = _kind(entry, self._suffixes)
                 if kind == "folder":
                     folders.add(entry.name)
-                if kind is None:
-                    self._left_out[_description(entry.name)] += 1
-                else:
+                if kind is not None:
                     names.append(entry.name)
+                elif entry.name.lower() not in TABLE_NAMES:
+                    self._left_out[_description(entry.name)] += 1
         names.sort()
         return ((os.path.join(folder, name), name in folders) for name in names)  # noqa: PTH118
 

@@ -10,12 +10,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from triradius.batch.index import FileIndex
 from triradius.batch.inputs import Inputs
 from triradius.batch.locking import sole_writer
 from triradius.batch.prints import Job, map_prints
 from triradius.batch.rows import holds_anything
 from triradius.batch.stamps import state_of
+from triradius.datasets.file_index import FileIndex
 from triradius.datasets.owners import FileOwner
 from triradius.errors import UsageError
 from triradius.files import check_writable

@@ -13,14 +13,13 @@ from pathlib import Path
 
 from triradius.errors import DataError
 from triradius.fingers import FINGERS, parse_finger
+from triradius.reading.files import TABLE_NAMES
 from triradius.tables.cells import NO_VALUE, restore
 from triradius.tables.sources import Lines, is_workbook, read_bytes, sheets_of, text_of
 from triradius.tables.spellings import squash
 from triradius.tables.text import decode, folded
 
-TABLE_NAME = "labels.csv"
-#: What a folder's own table may be called, the first that is there being used.
-TABLE_NAMES = (TABLE_NAME, "labels.xlsx")
+TABLE_NAME = TABLE_NAMES[0]
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".ods")
 
 #: Each column's headings, the best first, without case, spaces and punctuation.

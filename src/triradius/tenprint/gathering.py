@@ -88,11 +88,7 @@ def tenprints(
         _check_group(group, gathered.found, files)
     if files:
         decisions = {which: label for file in files for which, label in file.decisions().items()}
-        overruled = options.get("mirrored") is not None
-        inputs = [
-            Input(file.path, file.owner, mirrored=None if overruled else file.owner.mirrored)
-            for file in files
-        ]
+        inputs = [Input(file.path, file.owner, mirrored=file.owner.mirrored) for file in files]
         job = Job(partial(examine, decisions=decisions), options)
         with closing(each_input(job, inputs, model or load_model(), jobs)) as results:
             for done, (file, (_, prints)) in enumerate(zip(files, results, strict=True), 1):

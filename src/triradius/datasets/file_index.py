@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -12,9 +12,13 @@ from triradius.tables.text import encode
 
 
 class FileIndex:
-    """A temporary table of rows, found by a file's path however that path is spelled."""
+    """A temporary table of rows, found by a file's path however its folder is spelt.
 
-    def __init__(self, *columns: str) -> None:
+    Paths that `normalised` makes equal are one; by default, those that this system takes for one.
+    """
+
+    def __init__(self, *columns: str, normalised: Callable[[str], str] = os.path.normcase) -> None:
+        self._normalised = normalised
         # With no name, SQLite keeps a few megabytes in memory and the rest in a file that it deletes.
         self._database = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._database.close)
@@ -35,7 +39,7 @@ class FileIndex:
 
     def find(self, path: str) -> list[tuple[Any, ...]]:
         """The values of each row for `path`."""
-        rows = self._database.execute("SELECT * FROM files WHERE path = ?", (self._key(path),))
+        rows = self._database.execute("SELECT * FROM files WHERE path = ? ORDER BY rowid", (self._key(path),))
         return [row[1:] for row in rows]
 
     def remove_one(self, path: str) -> bool:
@@ -43,7 +47,10 @@ class FileIndex:
         query = "DELETE FROM files WHERE rowid = (SELECT rowid FROM files WHERE path = ? LIMIT 1)"
         return self._database.execute(query, (self._key(path),)).rowcount > 0
 
-    def _key(self, path: str) -> bytes:
-        """Links to one file stay distinct, as they have rows of their own."""
+    def whole(self, path: str) -> str:
+        """A path with the links in its folder resolved. Links to one file stay distinct, as their rows do."""
         folder, name = os.path.split(path.replace("\0", ""))
-        return encode(os.path.normcase(f"{self._real_folder(folder)}{os.sep}{name}"))
+        return f"{self._real_folder(folder)}{os.sep}{name}"
+
+    def _key(self, path: str) -> bytes:
+        return encode(self._normalised(self.whole(path)))
