@@ -65,12 +65,12 @@ def marks_in_file(marks: Marks, image: Print, flow: bool = False) -> dict[str, A
     With `flow`, that includes dashes along the ridges, each as x, y and degrees.
     """
     moved = to_file(marks, image)
-    data = to_dict(moved) | {"trace": None}
+    data: dict[str, Any] = to_dict(moved) | {"trace": None}
     for entry, line in zip(data["counts"], moved.counts, strict=True):
         entry["crossings"] = _rounded(line.crossings)
     if trace := moved.trace:
-        places = {name: _rounded(getattr(trace, name)) for name in ("path", "delta", "crossings")}
-        data["trace"] = places | {"ridges": trace.ridges}
+        drawn = {name: _rounded(getattr(trace, name)) for name in ("path", "delta", "crossings")}
+        data["trace"] = drawn | {"ridges": trace.ridges}
     if flow:
         places, angles = flow_dashes(marks.flow, 3) if marks.flow else (np.zeros(0), np.zeros(0))
         points = _rounded(image.to_file(np.stack([places.real, places.imag], 1)))

@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 
 from triradius.datasets import load_dataset, read_sample
+from triradius.errors import DataError
 from triradius.patterns import ARCH, LEFT_LOOP, SUBTYPES, TENTED_ARCH, WHORL
+from triradius.reading.prints import Unreadable
 from triradius.ridges.flow import ridge_flow, smooth
 from triradius.ridges.resampling import STANDARD_PPI, resample
 from triradius.ridges.scale import find_scale
@@ -56,6 +58,8 @@ def real_fingers(data: Path) -> Iterator[Finger]:
     samples += [s for s in load_dataset(data / "repeats" / "minex") if s.person not in _TESTED]
     for sample in samples:
         image = read_sample(sample)
+        if isinstance(image, Unreadable):
+            raise DataError(f"{sample.path}: {image.message}")
         ppi = find_scale(image.pixels, image.ppi).ridge_ppi
         if finger := _marked(resample(image.pixels, ppi, PPI), sample.label):
             yield finger
