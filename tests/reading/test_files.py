@@ -86,6 +86,6 @@ def test_suffixes_that_other_kinds_of_file_share(tmp_path, files):
     found = find_files([tmp_path])
     assert found.note() is None
     assert list(found) == [str(tmp_path / "record.iso")]
-    assert all(words in found.note() for words in ("4 files", "2 .raw", "1 .iso", "--raw"))
+    assert all(words in found.note() for words in ("4 other files", "2 .raw", "1 .iso", "--raw"))
     assert "jane" not in found.note()
     assert len(list(find_files([tmp_path], raw=True))) == 3
