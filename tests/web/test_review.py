@@ -210,6 +210,19 @@ def test_each_finger_of_a_slap_has_its_row_its_pictures_and_its_decision(reviewi
     )
 
 
+def test_a_cut_finger_without_a_position_counts_once_it_is_given_one(reviewing, slap):
+    two = io.BytesIO()
+    page = Image.open(io.BytesIO(slap))
+    page.paste(255, (1000, 0, 2000, 1000))
+    page.save(two, "PNG", compress_level=1, dpi=(500, 500))
+    server = reviewing({"ann_right_slap.png": two.getvalue()})
+    rows = server.prints()
+    assert [(row["card"], row["finger"]) for row in rows] == [("ann", None)] * 2
+    server.post("/review/decisions", json={"id": rows[1]["id"], "finger": 4}).raise_for_status()
+    card = server.post("/review/card", json={"ids": [row["id"] for row in rows]}).json()
+    assert card["classes"][:5] == [None, None, None, rows[1]["label"], None]
+
+
 def test_a_word_on_a_finger_without_a_print_stays_with_its_person(reviewing, pngs):
     server = reviewing({"ann_01.png": pngs["whorl"]})
     server.decide("ann_01.png", absent={"7": "missing"})

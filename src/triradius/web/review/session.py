@@ -172,7 +172,7 @@ class Review:
         return table, changed
 
     def _shown(self, entry: Entry, owner: Owner, name: str | None) -> dict[str, Any]:
-        decision = entry.decision.about(owner.person)
+        decision, is_cut = entry.decision.about(owner.person), entry.row["part"] is not None
         read = self.scanner.people.as_read(entry) if "finger" in decision.details else owner
         return {key: entry.row[key] for key in _SHOWN} | {
             "id": entry.id,
@@ -183,9 +183,9 @@ class Review:
             "verdict": decision.verdict,
             "details": decision.details,
             "person": name and self.scanner.roster.shown(name),
-            "card": printable(name) if name and is_stated(owner.finger) else None,
+            "card": printable(name) if name and (is_stated(owner.finger) or is_cut) else None,
             "finger": owner.finger,
-            "plain": entry.row["part"] is not None and owner.impression in PLAIN_IMPRESSIONS,
+            "plain": is_cut and owner.impression in PLAIN_IMPRESSIONS,
             "read_finger": read.finger,
         }
 

@@ -68,6 +68,8 @@ export function cardParts(card, prints, opened) {
     ["No NCIC code", card.ncic ? null : "It needs all ten fingers, with each loop’s count and each whorl’s subtype and tracing."],
   ];
   const unknown = card.unknown_fingers.map((position) => lower(fingerName(position)));
+  const unplaced = prints.filter(({ finger }) => !finger);
+  const place = el("button", { className: "link", onclick: () => open("card", unplaced[0]) }, "Set their positions");
   const figures = [
     ["Keys to search", card.key_range?.join(" to ")],
     ["Finals to search", card.final_range?.join(" to ")],
@@ -87,6 +89,7 @@ export function cardParts(card, prints, opened) {
       code("ncic", "NCIC", card.ncic),
     ),
     el("p", { className: "notes" }, card.message),
+    unplaced.length > 0 && el("p", { className: "notes" }, `${counted(unplaced.length, "cut finger")} could not be placed. `, place),
     unknown.length > 0 && el("p", { className: "faint" }, `The codes need a class for the ${unknown.join(", ")}.`),
     searchList("references", `${counted(references.length, "other line")} to search, likeliest first${card.references_complete ? "" : ". There are more: search by the primaries"}`, references, opened),
     primaries.length > 1 && searchList("primaries", `${primaries.length} primaries to search, likeliest first`, primaries, opened, "short"),
