@@ -1,123 +1,190 @@
-"""The comparisons of the CCAE paper, as a Markdown table. Needs TRIRADIUS_DATA.
+"""The comparisons of the CCAE paper, as Markdown tables.
 
-    python benchmarks/ccae_comparisons.py                                 reduced, for a CPU
-    python benchmarks/ccae_comparisons.py --size 256 --epochs 1000 --checkpoints FOLDER    the paper's
+python benchmarks/ccae_comparisons.py --sd4 FOLDER                    the default network, and its parts
+python benchmarks/ccae_comparisons.py --sd4 FOLDER --only published-b --size 256 --epochs 1000 \\
+    --checkpoints FOLDER                                              the paper's network: days without a GPU
 
 With --checkpoints, a run that was stopped goes on where it was.
 """
 
 import argparse
-import os
 import time
-from functools import cache, partial
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from paper_data import add_sets, find_set, need_set, run
 from PIL import Image
 
-from triradius.clustering.crops import binarise, prepare_crop
-from triradius.clustering.gathering import gather
-from triradius.clustering.methods import AutoencoderMethod
+from triradius.clustering.alignment import aligned_crop, binary_pattern
+from triradius.clustering.gathering import UNUSABLE, gather
+from triradius.clustering.methods import GRAPH_SAMPLE
 from triradius.clustering.scoring import score_clusters
-from triradius.clustering.vote import hold_vote
+from triradius.clustering.vote import NONE, draw, hold_vote
 from triradius.datasets import load_dataset
+from triradius.errors import DataError
 from triradius.evaluation.trials import ignore
-from triradius.papers.ccae.networks import aytekin, ccae, fixed_length, near_zero, unconstrained
-from triradius.papers.ccae.training import learn_codes
+from triradius.model.model import load_model
+from triradius.papers.ccae.codes import among_neighbours, encode, evened, pattern_codes
+from triradius.papers.ccae.crops import binarise
+from triradius.papers.ccae.gated import GatedAutoencoder
+from triradius.papers.ccae.networks import aytekin, fixed_length, near_zero, published, unconstrained
+from triradius.papers.ccae.training import Training
+from triradius.pipeline import Input
+from triradius.training.fitting import repeatable
 
-CLUSTERS = 4
+FEWEST_PRINTS = 40
 
 
-def whole(image):
-    return binarise(image.pixels)
+def whole_print(analysis):
+    return binarise(analysis.image.pixels)
 
 
-def over_mean_square(raw):
+def core_area(analysis):
+    """The paper's 200 pixels, about the pattern's centre."""
+    return binarise(aligned_crop(analysis, 200, 45))
+
+
+def over_mean_square(code):
     """Variant b as the paper's equation 5 prints it, without the square root."""
-    code = raw.relu()
-    return code / (code.square().mean(dim=1, keepdim=True) + 1e-12), 0.0
+    return code / (code.square().mean((1, 2, 3), keepdim=True) + 1e-12), 0.0
 
 
-VARIANT_A, VARIANT_B = partial(ccae, constraint=near_zero), partial(ccae, constraint=fixed_length)
-
-#: Name: dataset, preparation, and network (None for resizing alone). The authors' crops need no cropping.
-RUNS = {
-    "ccae-a": ("sd4-rolled", prepare_crop, VARIANT_A),
-    "ccae-b": ("sd4-rolled", prepare_crop, VARIANT_B),
-    "ccae-b-mean-square": ("sd4-rolled", prepare_crop, partial(ccae, constraint=over_mean_square)),
-    "plain": ("sd4-rolled", prepare_crop, partial(ccae, constraint=unconstrained)),
-    "aytekin": ("sd4-rolled", prepare_crop, aytekin),
-    "ccae-a-small-kernels": ("sd4-rolled", prepare_crop, partial(VARIANT_A, largest_kernel=3)),
-    "lanczos": ("sd4-rolled", prepare_crop, None),
-    "ccae-a-whole-print": ("sd4-rolled", whole, VARIANT_A),
-    "ccae-a-authors-crops": ("sd4-core-crops", whole, VARIANT_A),
-    "ccae-b-authors-crops": ("sd4-core-crops", whole, VARIANT_B),
-}
+def as_it_is(network, bits, sample):
+    return encode(network, bits).reshape(len(bits), -1)
 
 
-@cache
-def prepared(dataset, prepare):
-    """The binary images of a dataset, and a sample for each."""
-    samples = load_dataset(Path(os.environ["TRIRADIUS_DATA"], dataset))
-    gathered = gather([str(sample.path) for sample in samples], prepare, ignore)
-    by_slot = dict(zip(gathered.slots, samples, strict=True))
-    return gathered.prepared, [by_slot[slot] for slot in range(len(gathered.prepared))]
+def pooled(network, bits, sample):
+    return evened(encode(network, bits, pooled=True))
 
 
-def resized(bits):
-    """The paper's 32×32, whatever the networks' size."""
+def unmirrored(network, bits, sample):
+    return among_neighbours(pooled(network, bits, sample), sample)
+
+
+def resized(network, bits, sample):
     images = (Image.fromarray(255 * np.unpackbits(image, -1)) for image in bits)
     return np.float32([np.ravel(image.resize((32, 32), Image.Resampling.LANCZOS)) for image in images])
 
 
-def row(name, options):
-    dataset, prepare, build = RUNS[name]
-    bits, samples = prepared(dataset, prepare)
-    started = time.process_time()
-    if build is None:
-        codes = resized(bits)
-    else:
-        codes = learn_codes(
-            build,
-            bits,
-            name=name,
-            size=options.size,
-            epochs=options.epochs,
-            seed=options.seed,
-            progress=ignore,
-            checkpoint=options.checkpoints and options.checkpoints / f"{name}.pt",
-        )
-    vote = hold_vote(codes, CLUSTERS, options.seed)
-    score = score_clusters(vote.clusters, samples, CLUSTERS)
-    return [
-        name,
-        len(samples),
-        *(f"{score_clusters(ids, samples, CLUSTERS).accuracy['value']:.1%}" for ids in vote.ballots.values()),
-        "{value:.1%} ({low:.0%}–{high:.0%})".format(**score.accuracy),
-        *(f"{share:.1%}" for share in (score.rejection, score.precision, score.recall)),
-        f"{score.f1:.2f}",
-        f"{np.mean(vote.ballots['birch'] != vote.ballots['agglomerative']):.1%}",
-        round(time.process_time() - started),
-    ]
+@dataclass(frozen=True)
+class Run:
+    """A row of the table. By default it is `cluster --method ccae-b`."""
+
+    constraint: Callable = fixed_length
+    prepare: Callable = binary_pattern
+    codes: Callable = pattern_codes
+    kernel: int = 8
+    trained: bool = True
+    #: Builds a network for `--size`, to train in place of the gated one.
+    sized: Callable | None = None
+
+
+RUNS = {
+    "ccae-a": Run(near_zero),
+    "ccae-b": Run(),
+    "autoencoder": Run(unconstrained),
+    "equation-5": Run(over_mean_square),
+    "small-kernels": Run(kernel=3),
+    "untrained": Run(trained=False),
+    "no-mirror": Run(codes=unmirrored),
+    "no-neighbours": Run(codes=pooled),
+    "raw-code": Run(codes=as_it_is),
+    "core-area": Run(prepare=core_area),
+    "whole-print": Run(prepare=whole_print),
+    "resizing": Run(codes=resized, trained=False),
+    "published-a": Run(codes=as_it_is, sized=lambda size: published(size, near_zero)),
+    "published-b": Run(codes=as_it_is, sized=lambda size: published(size, fixed_length)),
+    "aytekin": Run(codes=as_it_is, sized=aytekin),
+}
+
+
+@cache
+def prepared(folder, prepare):
+    samples = load_dataset(folder)
+    inputs = [Input(sample.path, indices=[sample.index], part=sample.part) for sample in samples]
+    gathered = gather(inputs, prepare, load_model(), {}, None, ignore)
+    if len(gathered.rows) != len(samples):
+        raise DataError(f"Some images in {folder} hold several fingers; this needs one print to each label.")
+    if len(gathered.prepared) < FEWEST_PRINTS or not any(sample.label for sample in samples):
+        raise DataError(f"Too few prints in {folder}: this needs {FEWEST_PRINTS} usable ones, with classes.")
+    return samples, gathered
+
+
+#: Rows that differ only in what they do with the code share one training.
+_TRAINED = {}
+
+
+def trained(folder, name, seed, options):
+    """The network of a run, and the share of the direction that its code holds."""
+    own = RUNS[name]
+    key = folder, own.constraint, own.prepare, own.kernel, own.trained, own.sized, seed
+    if key not in _TRAINED:
+        network = own.sized(options.size) if own.sized else GatedAutoencoder(own.constraint, own.kernel)
+        saved = options.checkpoints and options.checkpoints / f"{folder.name}-{name}-{seed}.pt"
+        training = Training(network, prepared(folder, own.prepare)[1].prepared, seed, saved, name)
+        training.run(options.epochs if own.sized else network.epochs * own.trained, ignore)
+        _TRAINED[key] = network, training.direction_learned()
+    return _TRAINED[key]
+
+
+def measure(folder, clusters, name, seed, options):
+    """One seed's figures. A print that the model refuses counts as rejected."""
+    samples, gathered = prepared(folder, RUNS[name].prepare)
+    bits, started = gathered.prepared, time.process_time()
+    with repeatable(seed):
+        network, learned = trained(folder, name, seed, options)
+        codes = RUNS[name].codes(network, bits, draw(len(bits), GRAPH_SAMPLE, seed))
+    vote = hold_vote(codes, clusters, seed)
+    score, *alone = (
+        score_clusters(np.where(gathered.slots == UNUSABLE, NONE, ids[gathered.slots]), samples, clusters)
+        for ids in (vote.clusters, *vote.ballots.values())
+    )
+    return {
+        **score.accuracy,
+        "Rejected": score.rejection,
+        "First label": score.first_label_accuracy,
+        "F1": score.f1,
+        **{voter: own.accuracy["value"] for voter, own in zip(vote.ballots, alone, strict=True)},
+        "Direction": learned,
+        "seconds": time.process_time() - started,
+    }
+
+
+def table(folder, clusters, names, options):
+    prepared(folder, RUNS[names[0]].prepare)
+    shares = "Rejected", "First label", "F1", "k-means", "agglomerative", "birch", "Direction"
+    heading = "Run", "The vote", "Worst seed", "Most rejected", *shares, "CPU s"
+    print(f"\n## {folder.name}: {clusters} clusters, the mean of {options.seeds} seeds\n")
+    print("|", " | ".join(heading), f"|\n{'|---' * len(heading)}|")
+    for name in names:
+        runs = [measure(folder, clusters, name, seed, options) for seed in range(options.seeds)]
+        mean = {key: np.mean([own[key] for own in runs]) for key in runs[0]}
+        worst = min(own["value"] for own in runs), max(own["Rejected"] for own in runs)
+        cells = (f"{share:.1%}" for share in (*worst, *(mean[key] for key in shares)))
+        vote = "{value:.1%} ({low:.0%}–{high:.0%})".format(**mean)
+        print("|", " | ".join([name, vote, *cells, f"{mean['seconds']:.0f}"]), "|", flush=True)
 
 
 def main():
-    defaults = AutoencoderMethod("ccae-a")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--size", type=int, default=defaults.size)
-    parser.add_argument("--epochs", type=int, default=defaults.epochs)
-    parser.add_argument("--seed", type=int, default=0)
+    add_sets(parser, "sd4", "crops")
+    parser.add_argument("--only", nargs="+", choices=RUNS, metavar="RUN", help=", ".join(RUNS))
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--size", type=int, default=64, help="of the published network and Aytekin's")
+    parser.add_argument("--epochs", type=int, default=10, help="of the same two")
     parser.add_argument("--checkpoints", type=Path, metavar="FOLDER")
-    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS), metavar="RUN")
     options = parser.parse_args()
     if options.checkpoints:
         options.checkpoints.mkdir(parents=True, exist_ok=True)
-    print(f"Size {options.size}, {options.epochs} epochs, seed {options.seed}\n")
-    header = "Run|Prints|k-means|Agglomerative|BIRCH|Vote|Rejected|Precision|Recall|F1|BIRCH differs|CPU s"
-    print(f"| {header.replace('|', ' | ')} |\n{'|---' * (header.count('|') + 1)}|")
-    for name in options.only:
-        print("|", " | ".join(map(str, row(name, options))), "|", flush=True)
+    if crops := find_set(options, "crops"):
+        # They hold only nine left loops.
+        table(crops, 3, options.only or ["ccae-a", "ccae-b", "autoencoder"], options)
+    if find_set(options, "sd4") or not crops:
+        table(need_set(options, "sd4"), 4, options.only or [n for n in RUNS if not RUNS[n].sized], options)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

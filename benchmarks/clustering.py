@@ -1,13 +1,12 @@
-"""The default clustering method. Needs TRIRADIUS_DATA.
+"""The default clustering method. Give --sd4 FOLDER, or set TRIRADIUS_DATA.
 
-python benchmarks/clustering.py accuracy   all of sd4-rolled, each fold, natural shares, other people
-python benchmarks/clustering.py time       the whole command on sd4-rolled
+python benchmarks/clustering.py accuracy   all the prints, each fold, natural shares, other people
+python benchmarks/clustering.py time       the whole command on them
 python benchmarks/clustering.py memory     the whole command on 20,000 prints
 python benchmarks/clustering.py labels     a model trained on exported clusters, and one on true labels
 """
 
 import argparse
-import os
 import resource
 import subprocess
 import sys
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from paper_data import add_sets, need_set, prepared_folder, run
 from PIL import Image
 
 from triradius.clustering.gathering import UNUSABLE, gather
@@ -26,16 +26,24 @@ from triradius.clustering.methods import DefaultMethod
 from triradius.clustering.scoring import score_clusters
 from triradius.clustering.vote import NONE
 from triradius.datasets import load_dataset
+from triradius.datasets.folds import assign_folds
+from triradius.errors import DataError
 from triradius.evaluation.intervals import estimate, groups_of, share
 from triradius.evaluation.trials import ignore
 from triradius.evaluation.truth import truth_of
+from triradius.model.model import load_model
 from triradius.patterns import NATURAL_SHARES
+from triradius.pipeline import Input
 from triradius.training import corpus, pipeline
 from triradius.training.recipes import load_recipe
 
-DATA = Path(os.environ["TRIRADIUS_DATA"])
-ROLLED = DATA / "sd4-rolled"
 COMMAND = [sys.executable, "-m", "triradius"]
+
+
+def rolled(options):
+    """The samples of --sd4, each with a fold."""
+    samples = load_dataset(need_set(options, "sd4"))
+    return samples if all(sample.fold for sample in samples) else assign_folds(samples)
 
 
 def natural(samples, seed):
@@ -52,6 +60,9 @@ def natural(samples, seed):
 def measure(name, samples, gathered, choose, seeds):
     """One row: the means over seeds for the prints `choose(seed)`. A refused print counts as rejected."""
     runs = []
+    if len(choose(0)) < 40:
+        print(f"| {name} | {len(choose(0))} | too few prints |")
+        return
     for seed in range(seeds):
         chosen = choose(seed)
         known, slots = [samples[i] for i in chosen], gathered.slots[chosen]
@@ -70,17 +81,19 @@ def measure(name, samples, gathered, choose, seeds):
             ]
         )
     value, low, high, *others = np.mean(runs, 0)
-    cells = f"{value:.1%} ({low:.0%}–{high:.0%})", f"{min(run[0] for run in runs):.1%}"
+    cells = f"{value:.1%} ({low:.0%}–{high:.0%})", f"{min(own[0] for own in runs):.1%}"
     print("|", " | ".join([name, str(len(chosen)), *cells, *(f"{x:.1%}" for x in others)]), "|", flush=True)
 
 
 def accuracy(options):
     def load(samples, ppi=None):
-        return samples, gather([str(s.path) for s in samples], DefaultMethod.prepare, ignore, ppi=ppi)
+        return samples, gather(
+            [Input(s.path) for s in samples], DefaultMethod.prepare, load_model(), {"ppi": ppi}, None, ignore
+        )
 
     header = "Prints|Count|Accuracy|Worst seed|Rejected|First label|Precision|Recall|F1|k-means|BIRCH differs"
     print(f"| {header.replace('|', ' | ')} |\n{'|---' * (header.count('|') + 1)}|")
-    samples, gathered = load(load_dataset(ROLLED))
+    samples, gathered = load(rolled(options))
     folds = np.array([sample.fold for sample in samples])
     measure("All", samples, gathered, lambda _: np.arange(len(samples)), options.seeds)
     for fold in np.unique(folds):
@@ -88,8 +101,10 @@ def accuracy(options):
             f"Fold {fold}", samples, gathered, lambda _, f=fold: np.flatnonzero(folds == f), options.seeds
         )
     measure("Natural shares", samples, gathered, lambda seed: natural(samples, seed), options.seeds)
+    if not (skeletons := prepared_folder(options, "sd4-skeletons")):
+        return
     fingers = {sample.finger_id for sample in samples}
-    others = [sample for sample in load_dataset(DATA / "sd4-skeletons") if sample.finger_id not in fingers]
+    others = [sample for sample in load_dataset(skeletons) if sample.finger_id not in fingers]
     others, gathered = load(others[1::8], ppi=342)
     measure("Skeletons of other fingers", others, gathered, lambda _: np.arange(len(others)), options.seeds)
 
@@ -112,13 +127,15 @@ def run_watched(*arguments):
 
 def timing(options):
     with tempfile.TemporaryDirectory() as folder:
-        run_watched("cluster", ROLLED)
-        run_watched("cluster", ROLLED, "--report", Path(folder, "report.html"))
+        run_watched("cluster", need_set(options, "sd4"))
+        run_watched("cluster", need_set(options, "sd4"), "--report", Path(folder, "report.html"))
 
 
 def memory(options):
     """Each copy of a skeleton is cut differently, since exact copies would count as one print."""
-    samples = load_dataset(DATA / "sd4-skeletons")
+    if not (skeletons := prepared_folder(options, "sd4-skeletons")):
+        raise DataError("This part needs sd4-skeletons in TRIRADIUS_DATA.")
+    samples = load_dataset(skeletons)
     with tempfile.TemporaryDirectory() as folder:
         for number in range(options.prints):
             cut, sample = number // len(samples), samples[number % len(samples)]
@@ -129,11 +146,18 @@ def memory(options):
 
 def labels(options):
     """Folds 1 to 3 are clustered, and train; fold 4, whose people are in neither, is scored."""
-    samples = load_dataset(ROLLED)
+    samples = rolled(options)
     training = [sample for sample in samples if sample.fold != 4]
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "clusters.csv")
-        run_watched("cluster", *(sample.path for sample in training), "--labels", ROLLED, "--export", table)
+        run_watched(
+            "cluster",
+            *(sample.path for sample in training),
+            "--labels",
+            need_set(options, "sd4"),
+            "--export",
+            table,
+        )
         exported = [replace(sample, path=sample.path.resolve()) for sample in load_dataset(table)]
     recipe = load_recipe("sparse-autoencoder", {})
     unseen = [sample for sample in samples if sample.fold == 4]
@@ -156,6 +180,7 @@ def main():
     parts = {"accuracy": accuracy, "time": timing, "memory": memory, "labels": labels}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
+    add_sets(parser, "sd4")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--prints", type=int, default=20_000)
     options = parser.parse_args()
@@ -163,4 +188,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

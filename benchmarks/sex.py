@@ -1,7 +1,9 @@
-"""The figures of docs/sex.md. Needs TRIRADIUS_DATA and the [train] extra.
+"""The figures of docs/results/sex.md. Needs the [train] extra.
 
-python benchmarks/sex.py [leak] [published] [best] [parts] [sd4]    (all by default)
+python benchmarks/sex.py [leak] [published] [best] [parts] [sd4] --socofing SOCOFing/Real \\
+    --altered SOCOFing/Altered/Altered-Easy --sd4 FOLDER
 
+Without parts, it runs all that it has the prints for. Without folders, it looks in TRIRADIUS_DATA.
 Each experiment runs in a process of its own, on one thread, so that its time and memory are its own.
 """
 
@@ -9,15 +11,17 @@ import argparse
 import os
 import resource
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import cv2
 import numpy as np
+from paper_data import add_sets, find_set, need_set, run
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from triradius.datasets import load_dataset
+from triradius.datasets.folds import assign_folds
 from triradius.decision.calibration import Calibration
-from triradius.evaluation.trials import Reading, ignore, run_trials
+from triradius.errors import DataError
+from triradius.evaluation.trials import ignore, run_trials
 from triradius.model.manifest import Manifest
 from triradius.model.model import Model
 from triradius.papers.sex.cnn_svm import CnnRecipe, CnnSvmRecipe
@@ -30,6 +34,8 @@ from triradius.training.pipeline import cross_validate
 
 #: Fewer than the default, to keep twelve fits short.
 APART_EPOCHS = 4
+#: The people whose altered copies `leak` trains on.
+LEAKED_PEOPLE = 80
 
 
 def cpu_seconds():
@@ -41,9 +47,22 @@ def published(**settings):
     return [CnnRecipe(**settings), CnnSvmRecipe(**settings), CnnSvmRecipe(svm="afterwards", **settings)]
 
 
-def leak(data, recipe):
+def leak(real, altered, recipe):
     """Train on altered copies, and score the real prints of the same people and of all the others."""
-    corpus = gather(recipe, data / "socofing-altered", jobs=1)
+    samples, copies = assign_folds(load_dataset(real)), load_dataset(altered)
+    seen = set([*dict.fromkeys(sample.person for sample in copies)][:LEAKED_PEOPLE])
+    # SOCOFing repeats some images under several people. Those share a group, and are not other people.
+    touched = {sample.group for sample in samples if sample.person in seen}
+    parts = {
+        "the same people": {sample for sample in samples if sample.person in seen},
+        "other people": {sample for sample in samples if sample.group not in touched},
+    }
+    if any(len({sample.sex for sample in part}) < 2 for part in parts.values()):
+        raise DataError(
+            f"Too few people: this needs both sexes among the first {LEAKED_PEOPLE} people of {altered}, "
+            f"and among the other people of {real}."
+        )
+    corpus = gather(recipe, [sample for sample in copies if sample.person in seen], jobs=1)
     start = cpu_seconds()
     (fit,) = fit_all(recipe, corpus, [None], 1, ignore)
     seconds = cpu_seconds() - start
@@ -56,14 +75,10 @@ def leak(data, recipe):
     )
     model = Model(with_manifest(fit.network, manifest))
     start = cpu_seconds()
-    (trial,), _ = run_trials([model], load_dataset(data / "socofing"), Reading(None, False), 1, ignore)
+    (trial,), _ = run_trials([model], samples, {}, 1, ignore)
     each = 1000 * (cpu_seconds() - start) / len(trial.observations)
-    seen = {entry.sample.person for entry in corpus.entries}
-    # Fold 1 holds everyone who shares an image with the people of the altered set.
-    for name, kept in (
-        ("the same people", [own for own in trial.observations if own.sample.person in seen]),
-        ("other people", [own for own in trial.observations if own.sample.fold != 1]),
-    ):
+    for name, part in parts.items():
+        kept = [own for own in trial.observations if own.sample in part]
         male = np.array([own.sample.sex == "male" for own in kept])
         margins = np.array(
             [np.nan if own.inference.logits is None else np.diff(own.inference.logits)[0] for own in kept]
@@ -119,25 +134,35 @@ def measured(experiment, *arguments):
     print(f"  in all: {cpu_seconds():.0f} s of CPU, {peak:.1f} GB at most", flush=True)
 
 
-if __name__ == "__main__":
-    data = Path(os.environ["TRIRADIUS_DATA"])
-    socofing = data / "socofing"
-    parts = {
-        "leak": [(leak, data, recipe) for recipe in published()],
-        "published": [(apart, socofing, *published(epochs=APART_EPOCHS))],
-        "best": [(apart, socofing, SexRecipe())],
-        "parts": [(apart, socofing, SexRecipe(cnn_share=0), SexRecipe(cnn_share=0, class_weights=True))],
-        "sd4": [(apart, data / "sd4-rolled", SexRecipe())],
-    }
+#: Each part's sets of prints, its experiment, and the recipes of each run.
+PARTS = {
+    "leak": (("socofing", "altered"), leak, [[recipe] for recipe in published()]),
+    "published": (("socofing",), apart, [published(epochs=APART_EPOCHS)]),
+    "best": (("socofing",), apart, [[SexRecipe()]]),
+    "parts": (("socofing",), apart, [[SexRecipe(cnn_share=0), SexRecipe(cnn_share=0, class_weights=True)]]),
+    "sd4": (("sd4",), apart, [[SexRecipe()]]),
+}
+
+
+def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("parts", nargs="*", metavar="PART")
-    chosen = parser.parse_args().parts or parts
-    if unknown := set(chosen) - set(parts):
+    add_sets(parser, "socofing", "altered", "sd4")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")
+    possible = [part for part, (sets, *_) in PARTS.items() if all(find_set(options, name) for name in sets)]
+    chosen = options.parts or possible or ["best"]
+    folders = {part: [need_set(options, name) for name in PARTS[part][0]] for part in chosen}
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         for part in chosen:
-            for experiment in parts[part]:
-                print(f"{part}: {experiment[-1] if part == 'leak' else experiment[1].name}", flush=True)
-                pool.submit(measured, *experiment).result()
+            _, experiment, runs = PARTS[part]
+            for recipes in runs:
+                print(f"{part}: {recipes[0]}", flush=True)
+                pool.submit(measured, experiment, *folders[part], *recipes).result()
+
+
+if __name__ == "__main__":
+    run(main)

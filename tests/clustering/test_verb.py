@@ -15,7 +15,7 @@ from triradius.clustering.scoring import score_clusters
 from triradius.datasets import load_dataset
 from triradius.model.network import Network
 
-QUICK = ("--method", "ccae-b", "--size", "32", "--epochs", "1", "--clusters", "2")
+QUICK = ("--method", "ccae-b", "--epochs", "2", "--clusters", "2")
 ODD_NAME = "=1+1 <b onclick='x'>&.png"
 
 
@@ -52,6 +52,7 @@ def test_every_file_is_a_row_with_a_cluster_or_a_reason(run):
         (row["cluster"] is None) == bool(row["reason"] and row["message"]) for row in run.rows.values()
     )
     assert run.rows["empty.png"]["status"] == "error"
+    assert run.rows["3-whorl.png"]["person"] == "3"
     assert run.rows[ODD_NAME]["reason"] == "blank"
     assert run.rows["=copy.png"]["cluster"] == run.rows["3-whorl.png"]["cluster"]
 
@@ -74,8 +75,14 @@ def test_the_report_holds_its_pictures_and_keeps_names_as_text(run):
     assert "<b onclick" not in page
 
 
-def test_clusters_repeat_with_no_classifier_or_label_in_reach(run, four_classes, tmp_path, monkeypatch):
-    monkeypatch.delattr(Network, "run")
+def test_clusters_repeat_with_no_classifiers_answer_or_label_in_reach(run, tmp_path, monkeypatch):
+    real = Network.run
+
+    def without_answers(network, features):
+        outputs = real(network, features)
+        return outputs | {"logits": 0 * outputs["logits"]}
+
+    monkeypatch.setattr(Network, "run", without_answers)
     rows = [row for row in run.rows.values() if row["status"] != "error"]
     files = [str(shutil.copy(row["source"], tmp_path / str(n))) for n, row in enumerate(rows)]
     again = cluster_prints(files, jobs=1)
@@ -83,12 +90,34 @@ def test_clusters_repeat_with_no_classifier_or_label_in_reach(run, four_classes,
 
 
 @pytest.mark.parametrize("method", ["ccae-a", "CCAE_b", "autoencoder"])
-def test_each_of_the_papers_methods_runs(four_classes, method, capsys):
-    files = sorted(four_classes.glob("0-*.png"))
-    assert cluster(*files, *QUICK, "--method", method, "--format", "csv")[0] == 0
-    rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
-    assert [row["source"] for row in rows] == list(map(str, files))
-    assert all(row["cluster"] in ("0", "1") or row["reason"] == "disagreement" for row in rows)
+def test_each_of_the_papers_methods_finds_the_patterns(four_classes, method, tmp_path):
+    assert cluster(four_classes, "--method", method, "--epochs", 3, "-o", tmp_path / "rows.csv")[0] == 0
+    with (tmp_path / "rows.csv").open() as table:
+        right = [row["source"].endswith(f"-{row['suggested_label']}.png") for row in csv.DictReader(table)]
+    assert np.mean(right) >= 0.7
+
+
+def test_a_network_that_stays_on_the_plateau_gives_a_message_and_no_rows(four_classes, tmp_path):
+    files, output = sorted(four_classes.glob("[01]-*.png")), tmp_path / "rows.csv"
+    code, messages = cluster(*files, *QUICK, "--size", 32, "-o", output)
+    assert (code, output.exists()) == (2, False)
+    assert "After 8 epochs" in messages
+
+
+def test_an_export_keeps_its_mirroring_and_never_scores_a_clustering(four_classes, tmp_path):
+    files, table = sorted(four_classes.glob("0-*.png")), tmp_path / "clusters.csv"
+    cluster(*files, *QUICK, "--clusters", 4, "--mirrored", "--export", table)
+    assert {(sample.mirrored, sample.by_model) for sample in load_dataset(table)} == {(True, True)}
+    messages = cluster(*files, *QUICK, "--labels", table)[1]
+    assert "4 labels that a model made" in messages
+    assert "accuracy" not in messages
+
+
+@pytest.mark.parametrize("option", ["--export", "--report", "--output", "--checkpoint"])
+def test_no_output_replaces_the_table_that_is_read(four_classes, option):
+    before = (table := four_classes / "labels.csv").read_bytes()
+    assert cluster(four_classes, *QUICK, option, table, "--overwrite")[0] == 2
+    assert table.read_bytes() == before
 
 
 def test_labels_can_be_named_and_a_broken_table_costs_only_the_score(four_classes, tmp_path):
@@ -114,19 +143,20 @@ def test_fewer_different_prints_than_clusters_is_one_line_and_no_file(four_class
         (["--clusters", "1"], "from 2"),
         (["--epochs", "3"], "--epochs is for"),
         (["--method", "ccae-a", "--size", "100"], "multiple of 8"),
-        (["--export", "labels.csv"], "--overwrite"),
-        (["--report", "labels.csv"], "--overwrite"),
+        (["--export", "mine.csv"], "--overwrite"),
+        (["--report", "mine.csv"], "--overwrite"),
         (["--report", "nowhere/a.html"], "does not exist"),
         (["--export", "a.csv", "-o", "./a.csv"], "its own file"),
+        (["--checkpoint", "a.csv", "-o", "./a.csv"], "its own file"),
     ],
 )
 def test_a_wrong_call_is_refused_before_any_print_is_read(arguments, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "labels.csv").write_text("mine")
+    (tmp_path / "mine.csv").write_text("mine")
     code, messages = cluster("lost.png", *arguments)
     assert code == 2
     assert message in messages
-    assert (tmp_path / "labels.csv").read_text() == "mine"
+    assert (tmp_path / "mine.csv").read_text() == "mine"
 
 
 def test_a_folder_without_prints_says_so(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triradius.clustering import vote as voting
-from triradius.clustering.rejection import between_clusters, strays
+from triradius.clustering.rejection import between_clusters, check_better_than_noise, strays
 from triradius.clustering.vote import NONE, Vote, align, hold_vote
 from triradius.errors import DataError
 
@@ -70,3 +70,13 @@ def test_a_stray_is_judged_against_its_own_collection():
     assert strays(np.array([0.5] + [0.9] * 40)).tolist() == [True] + [False] * 40
     assert not strays(np.array([0.5] + [0.6] * 40)).any()
     assert not strays(np.array([0.5] + [0.9] * 8)).any()
+
+
+def test_clusters_that_run_no_more_alike_than_random_groups_are_an_error():
+    rng = np.random.default_rng(0)
+    ids = np.arange(200) % 4
+    directions = rng.normal(size=(4, 2, 8, 8))[ids] + 2 * rng.normal(size=(200, 2, 8, 8))
+    check_better_than_noise(directions, ids)
+    check_better_than_noise(directions[:20], rng.permutation(ids[:20]))  # Too few to tell.
+    with pytest.raises(DataError, match="no better than noise"):
+        check_better_than_noise(directions, rng.permutation(ids))

@@ -1,21 +1,21 @@
 """`triradius cluster`: groups of prints, found without labels."""
 
 from collections import Counter
-from dataclasses import asdict, replace
-from itertools import combinations
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from triradius.batch.rows import check_replaceable, open_rows
+from triradius.batch.inputs import Inputs
+from triradius.batch.rows import open_rows
 from triradius.cli import options as shared
-from triradius.cli.console import counted, progress, say
+from triradius.cli.console import counted, passed_over, progress, say
+from triradius.cli.outputs import check_inputs_are_spared, check_outputs
 from triradius.datasets import load_dataset
 from triradius.errors import UsageError
-from triradius.files import check_writable, replacing
+from triradius.files import is_same_file, replacing
 from triradius.model.model import load_model
-from triradius.reading.files import find_files
 from triradius.tables.text import encode
 from triradius.tables.writer import Format, choose_format
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from triradius.clustering.naming import Suggestion
     from triradius.clustering.scoring import Score
 
-_TABLE_COLUMNS = ("source", "index", "cluster", "suggested_label", "reason")
+_TABLE_COLUMNS = ("source", "index", "part", "cluster", "suggested_label", "reason")
 
 
 def command(
@@ -49,11 +49,13 @@ def command(
     ] = None,
     size: Annotated[
         int | None,
-        typer.Option(metavar="N", help="An autoencoder's image side; the paper's is 256.  [default: 64]"),
+        typer.Option(
+            metavar="N", help="Train the paper's own, slow network on images of this side; it has 256."
+        ),
     ] = None,
     epochs: Annotated[
         int | None,
-        typer.Option(metavar="N", help="An autoencoder's epochs; the paper's are 1000.  [default: 50]"),
+        typer.Option(metavar="N", help="An autoencoder's epochs.  [default: 12; with --size, 1000]"),
     ] = None,
     checkpoint: Annotated[
         Path | None,
@@ -64,48 +66,67 @@ def command(
     model: shared.ModelFile = None,
     ppi: shared.Ppi = None,
     mirrored: shared.Mirrored = None,
+    raw: shared.Raw = None,
     format: shared.RowFormat = None,
     output: shared.Output = None,
     overwrite: shared.Overwrite = False,
     seed: shared.Seed = 0,
     jobs: shared.Jobs = None,
 ) -> int:
-    """Group prints by pattern, without labels. The model only suggests a name for each finished group."""
-    _check_outputs(overwrite, output=output, report=report, export=export, checkpoint=checkpoint)
+    """Group prints by pattern, without labels. The model only screens them, and names each finished group."""
+    outputs, given = [output, report, export], [*paths, model, labels]
+    check_outputs(outputs, given, overwrite)
+    if checkpoint:
+        # A checkpoint that exists is resumed from, so it needs no --overwrite.
+        check_inputs_are_spared([checkpoint], given)
+        if any(
+            own.resolve() == checkpoint.resolve() or is_same_file(own, checkpoint)
+            for own in filter(None, outputs)
+        ):
+            raise UsageError(f"Two outputs are both {checkpoint}; give each its own file.")
     format = choose_format(format, output)
 
     from triradius.clustering.grouping import cluster_prints
-    from triradius.clustering.labels import export_labels, identified, labels_in, match_samples
+    from triradius.clustering.labels import export_labels, labels_in, match_samples
     from triradius.clustering.methods import choose_method
-    from triradius.clustering.naming import check_namer, named, suggest_names
+    from triradius.clustering.naming import named, suggest_names
     from triradius.clustering.placements import FIELDS
     from triradius.clustering.scoring import score_clusters
 
     if report:
         from triradius.render.cluster_report import cluster_report
     chosen = choose_method(method, size, epochs, checkpoint)
-    check_namer(namer := load_model(model))
     known = load_dataset(labels) if labels else labels_in(paths, say)
     with open_rows(_TABLE_COLUMNS if format is Format.table else FIELDS, format, output, overwrite) as write:
-        found = find_files(paths)
+        inputs = Inputs(paths, say, raw=raw, outputs=[*outputs, checkpoint])
         with progress() as show:
             result = cluster_prints(
-                found, clusters, chosen, ppi=ppi, mirrored=mirrored, seed=seed, jobs=jobs, progress=show
+                inputs,
+                clusters,
+                chosen,
+                ppi=ppi,
+                mirrored=mirrored,
+                raw=raw,
+                model=load_model(model),
+                seed=seed,
+                jobs=jobs,
+                progress=show,
             )
-        suggestions = suggest_names(result, namer)
-        samples = match_samples(result.rows, known)
-        result = named(replace(result, rows=list(map(identified, result.rows, samples))), suggestions)
+        suggestions = suggest_names(result)
+        result, samples = named(result, suggestions), match_samples(result.rows, known)
         score = score_clusters(result.ids, samples, clusters)
         # The files come before the rows, since a reader such as `head` may leave early.
         if export:
-            count = export_labels(export, result.rows, samples, namer.id)
+            count = export_labels(export, result.rows, samples, result.model.id)
             say(f"Wrote {counted(count, 'model-labelled print')} to {export}.")
         if report:
             with progress() as show, replacing(report) as scratch:
                 show("Drawing the report", 0, None)
-                scratch.write_bytes(encode(cluster_report(result, suggestions, score, namer.id, seed)))
+                scratch.write_bytes(encode(cluster_report(result, suggestions, score, seed)))
         write(map(asdict, result.rows))
-    _summarise(result, suggestions, found.passed_over)
+    _summarise(result, suggestions, passed_over(inputs.found))
+    if made := sum(bool(sample and sample.label and sample.by_model) for sample in samples):
+        say(f"The score leaves out {counted(made, 'label')} that a model made.")
     if score:
         _say_score(score)
     elif labels:
@@ -113,20 +134,9 @@ def command(
     return 1 if any(row.status == "error" for row in result.rows) else 0
 
 
-def _check_outputs(overwrite: bool, **outputs: Path | None) -> None:
-    given = {name: path for name, path in outputs.items() if path}
-    for (one, first), (other, second) in combinations(given.items(), 2):
-        if first.resolve() == second.resolve():
-            raise UsageError(f"--{one} and --{other} both name {first}; give each its own file.")
-    for name in given.keys() & {"report", "export"}:
-        check_writable(given[name])
-        check_replaceable(given[name], overwrite)
-
-
-def _summarise(result: "Clustering", suggestions: list["Suggestion"], passed_over: int) -> None:
+def _summarise(result: "Clustering", suggestions: list["Suggestion"], others: str) -> None:
     statuses = Counter(row.status.replace("error", "unreadable") for row in result.rows)
     parts = ", ".join(f"{count:,} {status}" for status, count in sorted(statuses.items()))
-    others = f" Passed over {counted(passed_over, 'other file')}." if passed_over else ""
     say(f"{counted(len(result.rows), 'print')}: {parts}.{others}")
     sizes = Counter(row.cluster for row in result.rows)
     for cluster, suggestion in enumerate(suggestions):

@@ -1,16 +1,17 @@
 """Cutting the pattern out of a print, centred and upright: the step that the CCAE paper does by hand.
 
-Points are complex numbers here, x + iy. Both public functions raise `Refusal` for an unusable print.
+Points are complex numbers here, x + iy. The public functions take a print that the model did not refuse.
+They use its scale and field, but none of the network's outputs, since that has learned from labels.
 """
 
 from dataclasses import dataclass
+from typing import cast
 
 import cv2
 import numpy as np
 
-from triradius.decision.refusals import Refusal
-from triradius.decision.screening import screen
 from triradius.papers.ccae.crops import binarise
+from triradius.pipeline import Analysis
 from triradius.reading.prints import Print
 from triradius.ridges.flow import ridge_flow, smooth, unit
 from triradius.ridges.orientation import RidgeField, ridge_field
@@ -20,14 +21,10 @@ from triradius.ridges.resampling import STANDARD_PPI, resample
 #: The side of an aligned field, in cells.
 WINDOW = 64
 
-#: How far below the pattern's centre a crop is centred: patterns differ under the core, not over it.
-_DROP = 16
 #: Where the pattern area is sought from the pattern's centre, and its least and greatest side, in cells.
 _AREA_DROP, _AREA_REACH, _AREA_SIDES = 6j, 14, (17.5, 37.5)
 #: An image whose sides are within this, at 500 ppi, is no larger than a pattern area.
 _LARGEST_CROP = 320
-#: The least mean length of a pattern's directions, and the most of it that may point one way.
-_FAINTEST, _STRAIGHTEST = 0.13, 0.99
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,32 +42,34 @@ class _Frame:
         return np.asarray(pairs.view(np.complex64)[..., 0] / self.turn**2)
 
 
-def aligned_field(image: Print) -> np.ndarray:
+def aligned_field(analysis: Analysis) -> np.ndarray:
     """(2, WINDOW, WINDOW): the orientation field, with the pattern's centre at its own."""
-    directions = _locate(image, screen(image).ridge_ppi).directions()
+    directions = _locate(analysis).directions()
     return np.stack([directions.real, directions.imag]).astype(np.float16)
 
 
-def aligned_crop(image: Print, side: int) -> np.ndarray:
-    """(side, side): grey pixels at 500 ppi."""
-    scale = screen(image)
-    frame, pixels = _locate(image, scale.ridge_ppi), resample(image.pixels, scale.ppi, STANDARD_PPI)
-    x, y = frame.field.to_pixels(np.array([frame.centre.real, frame.centre.imag])) * STANDARD_PPI / scale.ppi
-    centre = complex(x, y) + 1j * _DROP * frame.turn
-    return _cut(pixels, centre, frame.turn, side, float(np.percentile(pixels[::4, ::4], 90)))
+def aligned_crop(analysis: Analysis, side: int, drop: float) -> np.ndarray:
+    """(side, side): grey pixels at 500 ppi, centred `drop` pixels below the pattern's centre."""
+    return _crop(analysis, _locate(analysis), 1j * drop, side)
 
 
-def binary_pattern(image: Print) -> np.ndarray:
+def binary_pattern(analysis: Analysis) -> np.ndarray:
     """The pattern area, as the CCAE paper prepares it. An image that is cropped already is taken whole."""
-    scale = screen(image)
-    if max(image.shape) * STANDARD_PPI / scale.ppi <= _LARGEST_CROP:
+    image, zoom = cast(Print, analysis.image), STANDARD_PPI / analysis.scale.ppi
+    if max(image.shape) * zoom <= _LARGEST_CROP:
         return binarise(image.pixels)
-    frame, pixels = _locate(image, scale.ridge_ppi), resample(image.pixels, scale.ppi, STANDARD_PPI)
-    offset, side = _pattern_area(frame.directions())
-    centre, zoom = frame.centre + frame.turn * offset, STANDARD_PPI / scale.ppi
-    x, y = frame.field.to_pixels(np.array([centre.real, centre.imag])) * zoom
-    side = round(side * frame.field.step * zoom)
-    return binarise(_cut(pixels, complex(x, y), frame.turn, side, float(np.percentile(pixels[::4, ::4], 90))))
+    frame = _locate(analysis)
+    (offset, side), cell = _pattern_area(frame.directions()), frame.field.step * zoom
+    return binarise(_crop(analysis, frame, offset * cell, round(side * cell)))
+
+
+def _crop(analysis: Analysis, frame: _Frame, offset: complex, side: int) -> np.ndarray:
+    """The upright square whose middle is at `offset` from the frame's centre, in pixels at 500 ppi."""
+    ppi = analysis.scale.ppi
+    pixels = resample(cast(Print, analysis.image).pixels, ppi, STANDARD_PPI)
+    x, y = frame.field.to_pixels(np.array([frame.centre.real, frame.centre.imag])) * STANDARD_PPI / ppi
+    paper = float(np.percentile(pixels[::4, ::4], 90))
+    return _cut(pixels, complex(x, y) + offset * frame.turn, frame.turn, side, paper)
 
 
 def _pattern_area(directions: np.ndarray) -> tuple[complex, float]:
@@ -90,22 +89,17 @@ def _pattern_area(directions: np.ndarray) -> tuple[complex, float]:
     return complex(middle) + 1.25j, float(np.clip(3 * spread, *_AREA_SIDES))
 
 
-def _locate(image: Print, ppi: float) -> _Frame:
-    flow, field = ridge_flow(image.pixels, ppi), ridge_field(image.pixels, ppi)
-    reference = reference_point(flow)
+def _locate(analysis: Analysis) -> _Frame:
+    pixels, ppi = cast(Print, analysis.image).pixels, analysis.scale.ridge_ppi
+    features = analysis.inference.features
+    if analysis.model.manifest.features.kind == "field" and features and features.step:
+        field = RidgeField(features.array, features.step)
+    else:
+        field = ridge_field(pixels, ppi)
+    reference = reference_point(ridge_flow(pixels, ppi))
     x, y = field.to_cells(np.array([reference.x, reference.y]))
-    _check_ridges(flow.broad, x, y)
     crown = _Frame(field, complex(x, y), complex(np.exp(1j * reference.angle)))
     return _Frame(field, crown.centre + crown.turn * _focus(crown.directions()), crown.turn)
-
-
-def _check_ridges(directions: np.ndarray, x: float, y: float) -> None:
-    """Refuse an image whose best likeness to a pattern has no ridges, or only straight lines."""
-    rows, columns = np.indices(directions.shape)
-    near = smooth(directions, 1.5)[np.hypot(columns - x, rows - y) < 14]
-    strength = np.abs(near).mean()
-    if strength < _FAINTEST or abs(near.mean()) > _STRAIGHTEST * strength:
-        raise Refusal("not_a_fingerprint")
 
 
 def _focus(directions: np.ndarray) -> complex:

@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+from triradius.batch.inputs import Inputs
 from triradius.clustering.gathering import UNUSABLE, gather
 from triradius.clustering.placements import REJECTIONS, Placement
 from triradius.errors import DataError, UsageError, needs_extra
 from triradius.evaluation.trials import Progress, ignore
-from triradius.reading import check_ppi, read_print
-from triradius.reading.files import find_files
-from triradius.reading.prints import Print, Unreadable
+from triradius.model.model import Model, Options, load_model
+from triradius.patterns import SCHEMES
+from triradius.pipeline import Analysis, Input, analyse
 
 with needs_extra("train"):
     from triradius.clustering.methods import Method, choose_method
@@ -47,8 +48,11 @@ class Clustering:
     grouping: Grouping
     #: For each row, its place in `grouping`, or `UNUSABLE`.
     slots: np.ndarray
-    ppi: float | None
-    mirrored: bool
+    #: The model's class for each print of `grouping`.
+    labels: list[str]
+    model: Model
+    options: Options
+    inputs: dict[str, Input]
 
     @property
     def ids(self) -> np.ndarray:
@@ -62,31 +66,42 @@ class Clustering:
         order = np.argsort(self.grouping.vote.distances[:, cluster], kind="stable")
         return [self.rows[rows[slot]] for slot in order if self.grouping.ids[slot] == cluster]
 
-    def read(self, row: Placement) -> Print | Unreadable:
-        """A row's print, read again as it was for clustering."""
-        return read_print(row.source, row.index, ppi=self.ppi, mirrored=self.mirrored)
+    def analysis(self, row: Placement) -> Analysis:
+        """A row's print, analysed again as it was for clustering."""
+        given = replace(self.inputs[row.source], indices=[row.index], part=row.part)
+        return next(analyse(given, self.model, **self.options))
 
 
 def cluster_prints(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Inputs,
     clusters: int = 4,
     method: str | Method = "default",
     *,
     ppi: float | None = None,
-    mirrored: bool = False,
+    mirrored: bool | None = None,
+    raw: tuple[int, int] | None = None,
+    model: Model | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = ignore,
 ) -> Clustering:
-    """Group the prints in files and folders. The same files, order and seed give the same clusters."""
+    """Group the prints in files and folders. The same files, order and seed give the same clusters.
+
+    `model`, the bundled one by default, says which images hold no usable print.
+    """
     if not 2 <= clusters <= MOST_CLUSTERS:
         raise UsageError(f"The number of clusters must be from 2 to {MOST_CLUSTERS}; got {clusters}.")
-    check_ppi(ppi)
-    method = choose_method(method) if isinstance(method, str) else method
-    files = list(find_files([paths] if isinstance(paths, str | os.PathLike) else paths))
-    if not files:
-        raise UsageError("No prints were found. In a folder, only files with an image's suffix are read.")
-    gathered = gather(files, method.prepare, progress, ppi=ppi, mirrored=mirrored, jobs=jobs)
+    method, model = choose_method(method) if isinstance(method, str) else method, model or load_model()
+    if model.classes not in SCHEMES.values():
+        raise UsageError(f"The model {model.id} does not give pattern classes, so it cannot name clusters.")
+    if not isinstance(paths, Inputs):
+        paths = Inputs([paths] if isinstance(paths, str | os.PathLike) else [*paths], raw=raw)
+    inputs = [*map(paths.of, paths.found)]
+    if not inputs:
+        raise UsageError(f"No prints were found. {paths.found.note() or ''}".strip())
+    # Up to four clusters, the two arches count as one class.
+    options = Options(ppi=ppi, mirrored=mirrored, raw=raw, classes=min(len(model.classes), max(4, clusters)))
+    gathered = gather(inputs, method.prepare, model, options, jobs, progress)
     if len(gathered.prepared) < clusters:
         raise DataError(_too_few(gathered.rows, len(gathered.prepared), clusters))
     grouping = group(gathered.prepared, method, clusters, seed, progress)
@@ -99,7 +114,10 @@ def cluster_prints(
         return replace(row, cluster=int(grouping.ids[slot]))
 
     rows = list(map(placed, gathered.rows, gathered.slots))
-    return Clustering(method.name, clusters, rows, grouping, gathered.slots, ppi, mirrored)
+    sources = {str(given.source): given for given in inputs}
+    return Clustering(
+        method.name, clusters, rows, grouping, gathered.slots, gathered.labels, model, options, sources
+    )
 
 
 def group(

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +10,19 @@ from triradius.datasets import Sample, find_table, load_dataset
 from triradius.errors import DataError
 from triradius.tables.writer import write_table
 
-_COLUMNS = ("file", "index", "label", "person", "finger", "finger_id", "fold", "cluster", "labelled_by")
+_COLUMNS = (
+    "file",
+    "index",
+    "part",
+    "mirrored",
+    "label",
+    "person",
+    "finger",
+    "finger_id",
+    "fold",
+    "cluster",
+    "labelled_by",
+)
 
 
 def labels_in(paths: Iterable[str], warn: Callable[[str], object]) -> list[Sample]:
@@ -29,15 +40,8 @@ def labels_in(paths: Iterable[str], warn: Callable[[str], object]) -> list[Sampl
 def match_samples(rows: Sequence[Placement], samples: Iterable[Sample]) -> list[Sample | None]:
     """The sample of each row, however the two spell the folder."""
     real = _real_paths()
-    known = {(real(sample.path), sample.index): sample for sample in samples}
-    return [known.get((real(row.source), row.index)) for row in rows]
-
-
-def identified(row: Placement, sample: Sample | None) -> Placement:
-    """The row, with the person and finger that its sample gives."""
-    if sample is None:
-        return row
-    return replace(row, person=sample.person, finger=row.finger if sample.finger is None else sample.finger)
+    known = {(real(sample.path), sample.index, sample.part): sample for sample in samples}
+    return [known.get((real(row.source), row.index, row.part)) for row in rows]
 
 
 def export_labels(path: Path, rows: Sequence[Placement], samples: Sequence[Sample | None], model: str) -> int:
@@ -51,9 +55,11 @@ def export_labels(path: Path, rows: Sequence[Placement], samples: Sequence[Sampl
         {
             "file": os.path.relpath(file, folder) if file.anchor == folder.anchor else file,
             "index": row.index,
+            "part": row.part,
+            "mirrored": row.mirrored,
             "label": row.suggested_label,
-            "person": row.person,
-            "finger": row.finger,
+            "person": (sample and sample.person) or row.person,
+            "finger": (sample and sample.finger) or row.finger,
             "finger_id": sample and sample.finger_id,
             "fold": sample and sample.fold,
             "cluster": row.cluster,

@@ -1,4 +1,4 @@
-"""The ways to turn prints into codes. None of them sees a label or a trained classifier."""
+"""The ways to turn prints into codes. None of them sees a label or a classifier's answer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from triradius.papers.ccae.crops import SIDE, directions
 from triradius.papers.ccae.gated import GatedAutoencoder
 from triradius.papers.ccae.networks import CONSTRAINTS, published
 from triradius.papers.ccae.training import Training
-from triradius.reading.prints import Print
+from triradius.pipeline import Analysis
 from triradius.training.fitting import repeatable
 
 #: The most prints that a method links to their neighbours, which takes the square of their number.
@@ -34,8 +34,8 @@ class Method(Protocol):
     def name(self) -> str: ...
 
     @property
-    def prepare(self) -> Callable[[Print], np.ndarray]:
-        """Runs in a worker, and gives a small array of one shape for every print, or raises `Refusal`."""
+    def prepare(self) -> Callable[[Analysis], np.ndarray]:
+        """Runs in a worker, and gives a small array of one shape for every usable print."""
 
     def embed(self, prepared: np.ndarray, clusters: int, seed: int, progress: Progress) -> np.ndarray:
         """A row of floats for each prepared print."""

@@ -3,14 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from triradius.clustering.grouping import Clustering
-from triradius.errors import UsageError
-from triradius.model.model import Model
-from triradius.patterns import SCHEMES
-from triradius.pipeline import Analysis
+import numpy as np
 
-#: How many prints of a cluster the model is asked about, spread from the most typical to the least.
-_ASKED = 24
+from triradius.clustering.grouping import Clustering
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,24 +19,14 @@ class Suggestion:
     def __str__(self) -> str:
         if self.label is None:
             return "no suggested class"
-        return f"suggested class {self.label} ({self.agreeing} of {self.asked} sampled prints)"
+        return f"suggested class {self.label} (the model gives it to {self.agreeing:,} of {self.asked:,})"
 
 
-def check_namer(model: Model) -> None:
-    if model.classes not in SCHEMES.values():
-        raise UsageError(f"The model {model.id} does not give pattern classes, so it cannot name clusters.")
-
-
-def suggest_names(clustering: Clustering, model: Model) -> list[Suggestion]:
-    """A suggestion for each cluster. Up to four clusters, the two arches count as one class."""
-    decider = model.decider(classes=min(len(model.classes), max(4, clustering.count)))
+def suggest_names(clustering: Clustering) -> list[Suggestion]:
+    """A suggestion for each cluster, from the model's answers for its distinct prints."""
     suggestions = []
     for cluster in range(clustering.count):
-        members = clustering.members(cluster)
-        count = min(_ASKED, len(members))
-        images = (clustering.read(members[i * len(members) // count]) for i in range(count))
-        votes = Counter(Analysis(image, model, decider).prediction.label for image in images)
-        del votes[None]
+        votes = Counter(clustering.labels[i] for i in np.flatnonzero(clustering.grouping.ids == cluster))
         label, agreeing = (votes.most_common(1) or [(None, 0)])[0]
         suggestions.append(
             Suggestion(label if 3 * agreeing > 2 * votes.total() else None, agreeing, votes.total())

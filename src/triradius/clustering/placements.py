@@ -16,6 +16,8 @@ class Placement:
 
     source: str
     index: int = 0
+    part: int | None = None
+    box: tuple[int, int, int, int] | None = None
     person: str | None = None
     finger: int | None = None
     #: A print is rejected when it fits no cluster; refused and error are as in a `Prediction`.
@@ -26,6 +28,9 @@ class Placement:
     suggested_label: str | None = None
     reason: str | None = None
     message: str | None = None
+    ppi: int | None = None
+    ppi_guessed: bool = False
+    mirrored: bool = False
 
 
 FIELDS = tuple(field.name for field in fields(Placement))

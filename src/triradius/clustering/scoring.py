@@ -39,9 +39,12 @@ def scheme_for(clusters: int) -> tuple[str, ...]:
 
 
 def score_clusters(ids: np.ndarray, samples: Sequence[Sample | None], clusters: int) -> Score | None:
-    """The score of the cluster `ids` of these samples; None if no labelled print has a cluster."""
+    """The score of the cluster `ids` of these samples; None if no labelled print has a cluster.
+
+    Labels that a model made are left out.
+    """
     classes = scheme_for(clusters)
-    known = {i: sample for i, sample in enumerate(samples) if sample and sample.label}
+    known = {i: sample for i, sample in enumerate(samples) if sample and sample.label and not sample.by_model}
     # Labels as coarse as "loop" can only be scored in the scheme that has them.
     if any(truth_of(sample, classes)[0] not in classes for sample in known.values()):
         classes = SCHEMES[min(SCHEMES)]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import PurePath
 
 import cv2
@@ -13,7 +12,7 @@ from triradius.clustering.grouping import Clustering
 from triradius.clustering.naming import Suggestion
 from triradius.clustering.placements import Placement
 from triradius.clustering.scoring import Score
-from triradius.decision.refusals import Refusal
+from triradius.pipeline import Analysis
 from triradius.reading.prints import Print
 from triradius.render.cluster_map import cluster_map
 from triradius.render.page import Html, cards, columns, element, image, page, paragraph, section, table
@@ -24,6 +23,8 @@ from triradius.tables.text import printable
 _TYPICAL, _LEFT_OUT, _LISTED = 12, 60, 200
 #: A picture's side in pixels, and the side of the area that it shows at 500 ppi.
 _PICTURE, _AREA = 220, 300
+#: How far below the pattern's centre that area is centred: patterns differ under the core, not over it.
+_DROP = 16
 _STYLE = Html(
     "<style>.prints{display:grid;gap:4px 10px;grid-template-columns:repeat(auto-fill,minmax(145px,1fr))}"
     ".prints img{width:100%;aspect-ratio:1;object-fit:contain;border-radius:6px}"
@@ -33,22 +34,22 @@ _STYLE = Html(
 
 
 def cluster_report(
-    result: Clustering, suggestions: Sequence[Suggestion], score: Score | None, model: str, seed: int
+    result: Clustering, suggestions: Sequence[Suggestion], score: Score | None, seed: int
 ) -> str:
-    """One self-contained page. `model` is the id of the model that made the suggestions."""
+    """One self-contained page."""
     sizes = Counter(row.cluster for row in result.rows)
     names = [
         f"Cluster {cluster}" + (f": {_words(suggestion.label)}?" if suggestion.label else "")
         for cluster, suggestion in enumerate(suggestions)
     ]
     overview = table(
-        ["Cluster", "Prints", "Suggested class", "Sampled prints that agree"],
+        ["Cluster", "Prints", "Suggested class", "Prints on which the model agrees"],
         (
             [cluster, f"{sizes[cluster]:,}", _words(s.label or "none"), f"{s.agreeing} of {s.asked}"]
             for cluster, s in enumerate(suggestions)
         ),
     )
-    note = f"The clusters were found without labels. Afterwards, the model {model} suggested their classes."
+    note = f"The clusters were found without labels. The model {result.model.id} then suggested classes."
     return page(
         "Fingerprint clusters",
         f"Method: {result.method}. Seed: {seed}. This file holds fingerprints: share it as you would them.",
@@ -122,25 +123,26 @@ def _left_out(result: Clustering) -> list[Html]:
 def _prints(result: Clustering, rows: Sequence[Placement]) -> Html:
     figures = []
     for row in rows:
-        name, read = _name(row, PurePath(row.source).name), result.read(row)
-        picture = image(_picture(read), "image/jpeg", name) if isinstance(read, Print) else "(now unreadable)"
+        name, jpeg = _name(row, PurePath(row.source).name), _picture(result.analysis(row))
+        picture = image(jpeg, "image/jpeg", name) if jpeg else "(now unreadable)"
         caption = element("figcaption", name, element("small", _words(row.reason or "")))
         figures.append(element("figure", picture, caption))
     return element("div", *figures, css="prints")
 
 
-def _picture(read: Print) -> bytes:
+def _picture(analysis: Analysis) -> bytes | None:
     """A JPEG of the pattern, or of the whole image where there is none."""
-    pixels = read.pixels
-    with suppress(Refusal):
-        pixels = aligned_crop(read, _AREA)
+    if not isinstance(analysis.image, Print):
+        return None
+    pixels = aligned_crop(analysis, _AREA, _DROP) if analysis.prediction.label else analysis.image.pixels
     width, height = (max(1, round(side * _PICTURE / max(pixels.shape))) for side in pixels.shape[::-1])
     small = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, 70))[1]).tobytes()
 
 
 def _name(row: Placement, file: str) -> str:
-    return printable(file) + (f" (print {row.index})" if row.index else "")
+    part = "" if row.part is None else f" (part {row.part})"
+    return printable(file) + (f" (print {row.index})" if row.index else "") + part
 
 
 def _words(code: str) -> str:
