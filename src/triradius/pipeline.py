@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 #: Refusals that the ridge flow helps to understand.
 _SHOWN_BY_FLOW = ("poor_quality", "pattern_out_of_view")
+#: Models are calibrated on impressions. This tempers their answers for photographs, where they err more.
+_PHOTOGRAPH_DOUBT = 1.6
 
 
 def _unchanged(image: Any) -> Any:
@@ -222,6 +224,8 @@ def _infer(analyses: Sequence[Analysis]) -> list[Inference]:
     shown = {own: own.image for own in analyses if isinstance(own.image, Print) and not own.refusal}
     found = dict(zip(shown, model.infer([*shown.values()]), strict=True))
     for analysis, image in shown.items():
+        if image.photographed and (logits := found[analysis].logits) is not None:
+            found[analysis] = found[analysis]._replace(logits=logits / _PHOTOGRAPH_DOUBT)
         if image.mirror_unsure and (logits := found[analysis].logits) is not None:
             # It may be a photograph or an impression, so a loop is as likely to slant either way.
             mirrored = logits[[model.classes.index(mirror(name)) for name in model.classes]]

@@ -5,18 +5,15 @@ Only geometry and colour decide, never a network, so a file's parts are the same
 
 from dataclasses import replace
 
-from triradius.decision.refusals import Refusal
-from triradius.fingers import is_not_a_finger, is_stated, shows_several
+from triradius.decision.refusals import Reason, Refusal
+from triradius.fingers import is_not_a_finger, shows_several
 from triradius.reading.prints import Print
 from triradius.ridges.resampling import STANDARD_PPI
 from triradius.segmentation.recognition import Kind, is_bold, is_shaded_as_skin, kind_by_colour
+from triradius.segmentation.sizes import may_hold_several
 
 __all__ = ["segment"]
 
-#: The box of a rolled print has 2.4 square inches, and that of a plain thumb is 2 inches long.
-_SINGLE_AREA, _SINGLE_LENGTH = 2.9, 2.1
-#: An image that is said to hold one finger is believed, unless it is as large as a slap.
-_STATED_AREA = 5.5
 #: The pixels, on an image's shorter side, that a photograph needs to show its ridges, or a pair of prints.
 _LEAST_PIXELS = 110
 #: Scanners of prints write these tags, and cameras do not.
@@ -31,19 +28,19 @@ def segment(image: Print, several: bool = False) -> list[Print]:
     image has parts without `several`, it has the same ones with it.
     """
     if is_not_a_finger(image.finger):
-        raise Refusal("not_a_finger", image.ppi)
+        raise Refusal(Reason.not_a_finger, image.ppi)
     if min(image.shape) < _LEAST_PIXELS:
         return [image]
-    large = _may_hold_several(image)
+    large = may_hold_several(image, image.ppi or STANDARD_PPI)
     if not (large or several) and is_bold(image):
         return [image]
-    kind, prints = _by_colour(image) if image.has_colour else (None, [])
+    kind, prints = _by_colour(image) if image.has_colour and not _is_scanned_page(image) else (None, [])
     if not prints and (large or several):
         from triradius.segmentation.impressions import cut_impressions
 
         prints = cut_impressions(image, several)
     if len(prints) == 1 and not shows_several(image.finger):
-        prints = [replace(prints[0], part=None, box=None, finger=image.finger)]
+        prints = [replace(prints[0], part=None, box=None, finger=image.finger, impression=image.impression)]
     prints = prints or [image]
     if not image.mirrored_given and (kind is Kind.UNSURE or (kind is None and _may_be_skin(image, prints))):
         # A mirrored hand is the other hand.
@@ -54,13 +51,9 @@ def segment(image: Print, several: bool = False) -> list[Print]:
     return prints
 
 
-def _may_hold_several(image: Print) -> bool:
-    if shows_several(image.finger):
-        return True
-    rows, columns = (side / (image.ppi or STANDARD_PPI) for side in image.shape)
-    if is_stated(image.finger):
-        return rows * columns > _STATED_AREA
-    return rows * columns > _SINGLE_AREA or max(rows, columns) > _SINGLE_LENGTH
+def _is_scanned_page(image: Print) -> bool:
+    """No camera claims so fine a resolution, and a large page's colours would take most of a gigabyte."""
+    return image.ppi is not None and image.ppi >= 400 and max(image.shape) > 6 * image.ppi
 
 
 def _by_colour(image: Print) -> tuple[Kind | None, list[Print]]:

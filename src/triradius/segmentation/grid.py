@@ -72,15 +72,18 @@ def find_grid(image: Print) -> Grid | None:
     matrix = cv2.getRotationMatrix2D((centre.real, centre.imag), np.degrees(skew), 1)
     straight = cv2.warpAffine(pixels, matrix, (columns, rows), borderMode=cv2.BORDER_REPLICATE)
     upright, lying = _upright_lines(straight), _upright_lines(cv2.transpose(straight))
-    found = [(x + 1j * y, width + 0j, *rest) for x, y, width, *rest in _fits(upright, lying)]
+    found = [Grid(x + 1j * y, width, height, side) for x, y, width, height, side in _fits(upright, lying)]
     # Transposed, the rows run down the page, and what was below them lies on their right.
-    found += [(y + 1j * x, width * -1j, *rest) for x, y, width, *rest in _fits(lying, upright)]
-    if not found or any(abs(other[0] - found[0][0]) > 0.3 * abs(found[0][1]) for other in found):
+    found += [
+        Grid(y + 1j * x, width * -1j, height, side) for x, y, width, height, side in _fits(lying, upright)
+    ]
+    # A table of more columns fits in several places.
+    if not found or any(abs(other.middle - found[0].middle) > 0.3 * abs(other.across) for other in found):
         return None
-    middle, across, height, thumbs = found[0]
+    grid = found[0]
     turn = complex(np.exp(1j * skew))
-    middle = (centre + (middle - centre) * turn + 0.5 + 0.5j) * 2**level - (0.5 + 0.5j)
-    return Grid(middle, across * turn * 2**level, height, int(thumbs))
+    middle = (centre + (grid.middle - centre) * turn + 0.5 + 0.5j) * 2**level - (0.5 + 0.5j)
+    return Grid(middle, grid.across * turn * 2**level, grid.height, grid.thumbs)
 
 
 def _skew(pixels: np.ndarray) -> float:
@@ -135,7 +138,7 @@ def _fits(upright: np.ndarray, lying: np.ndarray) -> Iterator[tuple[float, float
         ruled = np.min([lying[box][:, near].sum(0) / (0.6 * width) for box in boxes], 0)
         if ruled.max() > 0.4:
             y = float(np.clip((top + bottom) / 2, *near[ruled > 0.4][[0, -1]]))
-            beside = upright[:, _span(x - 0.06 * width, x + 0.06 * width)].any(1)
+            beside = upright[:, _span(x - 0.06 * width, x + 0.06 * width)].sum(1) > 0
             below, above = (
                 beside[_span(start, start + 0.9 * width)].sum() > 0.55 * width
                 for start in (bottom + 0.1 * width, top - width)

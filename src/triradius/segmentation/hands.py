@@ -14,7 +14,7 @@ LEAST_ARC = 2.0
 #: Neighbouring fingers lie at most this far apart, across the hand and along it.
 _FARTHEST = 44.0
 #: The log odds from a hand's shape that name it. Neither size nor slant reaches this alone.
-_SURE_HAND = 2.5
+_SURE_HAND = 2.4
 _SLAPS = {RIGHT: RIGHT_SLAP, LEFT: LEFT_SLAP}
 
 
@@ -77,8 +77,8 @@ def right_hand_odds(row: Row) -> float:
     """
     first, _, _, last = row.pads
     y = row.tips.imag
-    lower = 6 * tanh((y[3] - y[0] + 0.7 * (y[2] - y[1])) / 16)
-    return lower + 2 * tanh(log(first.area / last.area) / 0.6) + 1.8 * tanh(row.slant / 0.2)
+    lower = 7.5 * tanh((y[3] - y[0] + 0.7 * (y[2] - y[1])) / 16)
+    return lower + 1.5 * tanh(log(first.area / last.area) / 0.6) + 2.3 * tanh(row.slant / 0.17)
 
 
 def _are_neighbours(row: Row) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from triradius.decision.refusals import Refusal
+from triradius.decision.refusals import Reason, Refusal
 from triradius.fingers import PLAIN, PLAIN_IMPRESSIONS, SEVERAL_FINGERS, is_stated
 from triradius.reading.prints import Print
 from triradius.segmentation.boxes import recorded_fingers
@@ -13,6 +13,7 @@ from triradius.segmentation.ink import CELLS_PER_INCH, Ink, map_ink
 from triradius.segmentation.pads import SURE_ARCH, Found, cut_out
 from triradius.segmentation.pages import accounts_for, find_prints
 from triradius.segmentation.resolution import page_resolution
+from triradius.segmentation.sizes import may_hold_several
 from triradius.segmentation.slaps import find_row
 
 #: A card is eight inches wide, and the largest page to search is A3 with its margins.
@@ -29,6 +30,8 @@ def cut_impressions(image: Print, several: bool) -> list[Print]:
     `several` cuts even a lone print from its ground.
     """
     ppi = page_resolution(image)
+    if not (several or may_hold_several(image, ppi)):
+        return []
     rows, columns = (side / ppi for side in image.shape)
     may_be_card = max(rows, columns) > _CARD_INCHES
     if may_be_card and (grid := find_grid(image)):
@@ -41,7 +44,7 @@ def cut_impressions(image: Print, several: bool) -> list[Print]:
     else:
         found = _any_fingers(image, ink)
         # Without ridges the resolution was a guess, and this may be a card after all.
-        known = is_stated(image.finger) or any(one.impression == PLAIN for one in found)
+        known = is_stated(image.finger) or _are_clear(found, ink)
         if not (may_be_card or known) and (grid := find_grid(image)):
             return _cut_card(image, grid, ppi)
         if len(found) < (3 if is_stated(image.finger) else 1 if several else 2):
@@ -49,9 +52,16 @@ def cut_impressions(image: Print, several: bool) -> list[Print]:
     return cut_out(image, ink, found)
 
 
+def _are_clear(found: Sequence[Found], ink: Ink) -> bool:
+    """Whether these are a slap's fingers, or one or two prints that are most of the ink on the page."""
+    if any(one.impression == PLAIN for one in found):
+        return True
+    return 0 < len(found) <= 2 and 2 * sum(one.pad.area for one in found) > ink.mask.sum()
+
+
 def _cut_card(image: Print, grid: Grid, ppi: float) -> list[Print]:
     if grid.ppi < _LEAST_CARD_PPI:
-        raise Refusal("too_coarse", grid.ppi)
+        raise Refusal(Reason.too_coarse, grid.ppi)
     if not 0.75 < ppi / grid.ppi < 1.33:
         ppi = grid.ppi
     ink = map_ink(image, ppi)
@@ -59,7 +69,7 @@ def _cut_card(image: Print, grid: Grid, ppi: float) -> list[Print]:
     if any(one.pad.seed.arch > SURE_ARCH for one in found):
         return cut_out(image, ink, found)
     # A coarse scan that has been enlarged, as in many a PDF, has blots where its prints should be.
-    raise Refusal("too_coarse" if grid.has_blots(image) else "not_a_fingerprint", grid.ppi)
+    raise Refusal(Reason.too_coarse if grid.has_blots(image) else Reason.not_a_fingerprint, grid.ppi)
 
 
 def _stated_fingers(image: Print, ink: Ink, position: int) -> list[Found]:

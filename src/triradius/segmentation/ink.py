@@ -99,7 +99,7 @@ def _may_be_print(labels: np.ndarray, stats: np.ndarray, pixels: np.ndarray) -> 
 
 
 def _find_arches(flow: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    padded = cv2.copyMakeBorder(cv2.blur(flow, (2, 2)), *[_REACH] * 4, cv2.BORDER_CONSTANT)
+    padded = cv2.copyMakeBorder(cv2.blur(flow, (2, 2)), _REACH, _REACH, _REACH, _REACH, cv2.BORDER_CONSTANT)
     offsets, templates = _templates()
     rows, columns = np.nonzero(mask)
     width = padded.shape[1]

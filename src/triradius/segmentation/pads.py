@@ -15,6 +15,8 @@ from triradius.segmentation.ink import TURNS, Ink, disc
 SURE_ARCH, FAINT_ARCH = 0.42, 0.27
 #: The length of a pad, at most, in its own widths.
 _LONGEST = 1.9
+#: A finger is at least this much narrower at its crease than on either side.
+_WAIST = 2.5
 #: A smaller turn is not worth the blur of undoing it.
 _LEAST_TURN = 0.14
 
@@ -129,11 +131,21 @@ def _pad(seed: Seed, cells: np.ndarray) -> Pad:
         cells = cells[labels == labels[solid[np.abs(cells[solid] - seed.place).argmin()]]]
     turn = complex(np.exp(1j * seed.angle))
     x, y = (cells / turn).real, (cells / turn).imag
-    # What lies further from the tip than this is the next joint, whose crease did not show.
-    foot = max(y.min() + _LONGEST * np.ptp(x), (seed.place / turn).imag + 11)
+    # What lies below the crease is the next joint, and so is what lies too far from the tip.
+    level = (seed.place / turn).imag
+    foot = min(max(y.min() + _LONGEST * np.ptp(x), level + 11), _crease(y, level))
     x, y = x[y <= foot], y[y <= foot]
     middle = complex(x.min() + x.max(), y.min() + y.max()) / 2 * turn
     return Pad(seed, middle, float(np.ptp(x)) + 1, float(np.ptp(y)) + 1, len(x))
+
+
+def _crease(y: np.ndarray, level: float) -> float:
+    """How far down a finger's cells narrow to a waist below `level`, or infinity if they do not."""
+    widths = np.convolve(np.bincount((y - y.min()).astype(int)), np.ones(3) / 3, "same")
+    above, below = np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1]
+    waists = np.minimum(above, below) - widths
+    waists[: max(0, round(level - y.min()) + 4)] = 0
+    return float(y.min() + waists.argmax() + 0.5) if waists.max() > _WAIST else np.inf
 
 
 def cut_out(image: Print, ink: Ink, found: Sequence[Found]) -> list[Print]:

@@ -55,6 +55,8 @@ def accounts_for(row: Row, prints: Sequence[Pad], ink: Ink) -> bool:
     arched = [pad for pad in row.pads if pad.seed.arch > FAINT_ARCH]
     if not arched or np.median([pad.width for pad in arched]) > _PLAIN_WIDTH:
         return False
+    if any(map(_is_side_of, row.pads, row.pads[1:])) and np.diff(row.tips.real).max() > _WIDEST:
+        return False
     # A row would split a rolled print. Plain fingers are as deep only where they touch, and then each arches.
     deep = depth(ink.mask)
     depths = [at(deep, pad.seed.place) for pad in (*arched, *prints)]
@@ -67,6 +69,14 @@ def accounts_for(row: Row, prints: Sequence[Pad], ink: Ink) -> bool:
     weakest = np.inf if row.is_hand else SURE_ARCH
     return all(
         own.seed.arch < weakest and any(_lies_on(own.seed, pad, 30) for pad in row.pads) for own in joints
+    )
+
+
+def _is_side_of(pad: Pad, next_pad: Pad) -> bool:
+    """Whether two pads meet, and one has no sure arch. In a row with wide gaps, those two are one print."""
+    apart = ((next_pad.middle - pad.middle) * np.exp(-1j * pad.seed.angle)).real
+    return bool(
+        apart < (pad.width + next_pad.width) / 2 + 1 and min(pad.seed.arch, next_pad.seed.arch) < SURE_ARCH
     )
 
 

@@ -90,7 +90,7 @@ def _as_print(
     pixels = _ridges(finger.pixels, skin, min(max(spacing, 0.7 * expected), 1.4 * expected))
     # A camera's resolution tag says nothing of the finger.
     given = finger.ppi / 2**level if finger.ppi and finger.ppi_given else None
-    return replace(finger.with_raster(pixels), ppi=given)
+    return replace(finger.with_raster(pixels), ppi=given, photographed=True)
 
 
 def _skin(finger: Print, photograph: Print, mask: np.ndarray, radius: float) -> np.ndarray:

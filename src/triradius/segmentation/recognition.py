@@ -22,6 +22,8 @@ _BOLD, _GLOSSY = 0.125, 0.2
 _INKED = 0.075
 #: The red of a finger varies more than this, and a finger without a tip fills this share of its picture.
 _FLAT, _FILLS = 0.035, 0.6
+#: The red at the rim of a finger, at most, as a share of that in its middle.
+_RIM = 0.9
 #: The depth of shading, by the darkness of a shape, over the contrast of its ridges.
 _LIKE_SKIN, _VERY_LIKE_SKIN = 1.7, 4.0
 #: In grey, skin has shadows this many times as deep as its ridges.
@@ -86,11 +88,22 @@ def kind_by_colour(image: Print, colours: np.ndarray, silhouette: "Silhouette") 
     if min(red, green, blue) < -0.1:
         # No ink is lighter than its paper. But tinted paper is lighter than the red ink around it.
         return Kind.SKIN if red - green < 0.2 or red < -0.6 else None
+    if enters and silhouette.tips and _darkens_to_rim(colours, mask):
+        return Kind.SKIN
     # Much of the darkness of ink comes and goes from one ridge to the next, and little of that of skin.
     likeness = shading * green / max(usual, 1e-3)
     if enters and likeness > (_LIKE_SKIN if silhouette.tips else _VERY_LIKE_SKIN):
         return Kind.SKIN
     return Kind.UNSURE if likeness > _LIKE_SKIN or (enters and usual < 0.015) else Kind.IMPRESSION
+
+
+def _darkens_to_rim(colours: np.ndarray, mask: np.ndarray) -> bool:
+    """Whether a shape is darker at its outline, as a finger is where it turns away. A print fades there."""
+    depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
+    rim, middle = (depth > 1.5) & (depth < 5), depth > 9
+    if not (rim.any() and middle.any()):
+        return False
+    return bool(np.median(colours[rim][:, 0]) + _FLARE < _RIM * (np.median(colours[middle][:, 0]) + _FLARE))
 
 
 def _enters(mask: np.ndarray) -> bool:

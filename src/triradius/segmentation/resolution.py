@@ -32,8 +32,8 @@ def page_resolution(image: Print) -> float:
     if likely[0] > 0.8 * STANDARD_PPI and isinstance(image.raster, Raster) and image.raster.halves_cheaply:
         # Where the halved image shows the ridges that are expected, the whole one need not be decoded.
         halved = _measured(_mosaic(image.halved(1), places / 2, _SIDE // 2), likely[0] / 2)
-        if halved and _agree(2 * halved, likely[0]):
-            return likely[0]
+        if halved and (agreeing := [ppi for ppi in likely if _agree(2 * halved, ppi)]):
+            return agreeing[0]
     # Fine ridges are sought first: once halved, they can pass for coarser ones.
     mosaic = _mosaic(image.pixels, places, _SIDE)
     measured = _measured(mosaic, WORKING_PPI)

@@ -19,7 +19,9 @@ class Sides:
         return np.exp(sharpness * (np.cos(2 * (angles[:, None] - _BEARINGS)) - 1)) @ self._lengths + 1e-6
 
     def along(self, rough: float, most: float = 0.42) -> float:
-        """The turn within `most` radians of `rough` that the sides support best."""
-        offsets = np.arange(-most, most, _BEARINGS[1])
-        best = rough + offsets[(self.support(rough + offsets, 8) * np.cos(offsets)).argmax()]
+        """The turn near `rough`, in steps of up to `most` radians, that the sides support best."""
+        offsets, best = np.arange(-most, most, _BEARINGS[1]), rough
+        # The second round frees the answer from a poor start.
+        for _ in range(2):
+            best += offsets[(self.support(best + offsets, 8) * np.cos(offsets)).argmax()]
         return float(np.angle(np.exp(1j * best)))

@@ -134,8 +134,8 @@ def _circles(mask: np.ndarray, points: np.ndarray, normals: np.ndarray) -> list[
             np.clip(np.rint(axis), 0, side - 1)
             for axis, side in zip((centres.imag, centres.real), shape, strict=True)
         )
-        votes = np.bincount((rows * shape[1] + columns).astype(int), minlength=shape[0] * shape[1])
-        votes = cv2.boxFilter(votes.reshape(shape).astype(np.float32), -1, (3, 3), normalize=False)
+        counts = np.bincount((rows * shape[1] + columns).astype(int), minlength=shape[0] * shape[1])
+        votes = cv2.boxFilter(counts.reshape(shape).astype(np.float32), -1, (3, 3), normalize=False)
         for place in peaks(votes, _PARTLY_ROUND * np.pi * radius, 3)[:8]:
             voters = np.abs(centres - place) < 1.8
             # Only the spread of the normals tells an arc from a straight edge.
