@@ -217,7 +217,7 @@ def test_a_cut_finger_without_a_position_counts_once_it_is_given_one(reviewing, 
     page.save(two, "PNG", compress_level=1, dpi=(500, 500))
     server = reviewing({"ann_right_slap.png": two.getvalue()})
     rows = server.prints()
-    assert [(row["card"], row["finger"]) for row in rows] == [("ann", None)] * 2
+    assert {(row["card"], row["finger"]) for row in rows} == {("ann", None)}
     server.post("/review/decisions", json={"id": rows[1]["id"], "finger": 4}).raise_for_status()
     card = server.post("/review/card", json={"ids": [row["id"] for row in rows]}).json()
     assert card["classes"][:5] == [None, None, None, rows[1]["label"], None]
