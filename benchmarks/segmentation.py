@@ -35,7 +35,7 @@ from triradius.synthesis.slaps import Sheet, add_clutter, press_slap
 DATA = Path(os.environ["TRIRADIUS_DATA"])
 MODEL = triradius.load_model()
 #: The thresholds in `segmentation/` were chosen on sheets from other seeds.
-SEED = 2027
+SEED = 2029
 
 
 @cache

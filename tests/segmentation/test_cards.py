@@ -120,3 +120,9 @@ def test_real_coarse_cards_say_how_to_scan(data, name):
     row = triradius.classify(data / "cards" / name)
     assert row.reason == "too_coarse"
     assert "500 ppi" in row.message
+
+
+def test_a_dark_print_may_hide_the_line_between_the_rows(rolled):
+    sheet = card_of(rolled, {})
+    sheet.pixels[2150:2310, 900:1480] = 20
+    assert positions(scan(sheet)) == ORDER[:10]

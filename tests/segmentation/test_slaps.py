@@ -214,3 +214,11 @@ def test_real_slaps_agree_with_the_rolled_card(data):
 
 def test_a_real_print_with_its_joint_gets_a_class(data):
     assert triradius.classify(data / "faults/images/rolled-with-joint.png").label is not None
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_broad_print_is_not_split_to_make_up_a_hand(rolled, count):
+    sheet = side_by_side(
+        {own: rolled[own] for own in range(2, 2 + count)}, 300 + 500j + 520 * np.arange(count)
+    )
+    assert positions(segment(Print(sheet.pixels, finger=13))) == [None] * count

@@ -30,7 +30,7 @@ _SURE_WAY_UP = 1.5
 #: A print whose middle is this near to a line, in boxes, is in neither box.
 _ON_THE_LINE = 0.06
 #: The log odds from a slap's shape that outweigh the box that it is in.
-_OTHER_HAND = 6.0
+_OTHER_HAND = 6.5
 #: The plain thumbs' positions, and the middles of their boxes.
 _THUMBS = {12: 2.25, 11: 2.75}
 
@@ -38,7 +38,7 @@ _THUMBS = {12: 2.25, 11: 2.75}
 def read_card(ink: Ink, grid: Grid) -> list[Found]:
     """The rolled prints by position, and then the plain ones from the left. An empty box gives nothing."""
     rows, columns = np.indices(ink.mask.shape)
-    points: np.ndarray = (columns + 0.5 + 1j * (rows + 0.5)) * ink.step
+    points = np.asarray(columns + 0.5 + 1j * (rows + 0.5)) * ink.step
     evidence = _way_up(ink, grid, grid.to_boxes(points))
     grid = grid if evidence > 0 else grid.upside_down()
     boxes = grid.to_boxes(points)

@@ -134,10 +134,12 @@ def _fits(upright: np.ndarray, lying: np.ndarray) -> Iterator[tuple[float, float
         if not 0.65 < height / width < 1.45 or upright[top:bottom, aside].mean() > 0.35:
             continue
         x, near = (first + last) / 2, np.arange(round(top + 0.75 * height), round(top + 1.25 * height))
-        boxes = [_span(x + (n - 0.3) * width, x + (n + 0.3) * width) for n in range(-2, 3)]
-        ruled = np.min([lying[box][:, near].sum(0) / (0.6 * width) for box in boxes], 0)
-        if ruled.max() > 0.4:
-            y = float(np.clip((top + bottom) / 2, *near[ruled > 0.4][[0, -1]]))
+        boxes = [_span(x + (n - 0.42) * width, x + (n + 0.42) * width) for n in range(-2, 3)]
+        shares = np.array([lying[box][:, near].sum(0) / (0.84 * width) for box in boxes])
+        # A dark print can hide most of the line in its box.
+        ruled = (np.median(shares, 0) > 0.5) & (shares.min(0) > 0.12)
+        if ruled.any():
+            y = float(np.clip((top + bottom) / 2, *near[ruled][[0, -1]]))
             beside = upright[:, _span(x - 0.06 * width, x + 0.06 * width)].sum(1) > 0
             below, above = (
                 beside[_span(start, start + 0.9 * width)].sum() > 0.55 * width

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import log, tanh
 
 import numpy as np
 
 from triradius.fingers import LEFT, LEFT_SLAP, RIGHT, RIGHT_SLAP, SEVERAL_FINGERS
-from triradius.segmentation.pads import FAINT_ARCH, Pad
+from triradius.segmentation.pads import FAINT_ARCH, SURE_ARCH, Pad
 
 #: Of four fingers, the inner two reach at least this far beyond the outer two.
 LEAST_ARC = 2.0
 #: Neighbouring fingers lie at most this far apart, across the hand and along it.
 _FARTHEST = 44.0
-#: The log odds from a hand's shape that name it. Neither size nor slant reaches this alone.
+#: Fingers are seldom this close across the hand.
+_CLOSE = 13.5
+#: The log odds from a hand's shape that name it.
 _SURE_HAND = 2.4
 _SLAPS = {RIGHT: RIGHT_SLAP, LEFT: LEFT_SLAP}
 
@@ -78,9 +81,15 @@ def right_hand_odds(row: Row) -> float:
     first, _, _, last = row.pads
     y = row.tips.imag
     lower = 7.5 * tanh((y[3] - y[0] + 0.7 * (y[2] - y[1])) / 16)
-    return lower + 1.5 * tanh(log(first.area / last.area) / 0.6) + 2.3 * tanh(row.slant / 0.17)
+    odds = lower + 1.5 * tanh(log(first.area / last.area) / 0.6) + 3.5 * tanh(row.slant / 0.25)
+    # Size and slant can add to the heights or cancel them, but never name a hand by themselves.
+    return float(np.clip(odds, min(0, 3 * lower), max(0, 3 * lower)))
 
 
 def _are_neighbours(row: Row) -> bool:
     steps = np.diff(row.tips)
+    # Where the hand's turn was misjudged, a joint can pass for a finger that lies low and close by.
+    for step, pair in zip(steps, pairwise(row.pads), strict=True):
+        if step.real < _CLOSE and abs(step.imag) > 20 and pair[int(step.imag > 0)].seed.arch < SURE_ARCH:
+            return False
     return bool(np.all(steps.real < _FARTHEST) and np.all(np.abs(steps.imag) < _FARTHEST))

@@ -13,6 +13,8 @@ from triradius.segmentation.ink import TURNS, Ink, disc
 
 #: The `Ink.arch` of a fingertip beyond doubt, and of one that may be a lower joint or a stray edge.
 SURE_ARCH, FAINT_ARCH = 0.42, 0.27
+#: The `depth` of a plain finger, at most. A rolled one is deeper.
+PLAIN_DEPTH = 11.0
 #: The length of a pad, at most, in its own widths.
 _LONGEST = 1.9
 #: A finger is at least this much narrower at its crease than on either side.

@@ -8,6 +8,7 @@ from triradius.segmentation.hands import Row
 from triradius.segmentation.ink import TURNS, Ink
 from triradius.segmentation.pads import (
     FAINT_ARCH,
+    PLAIN_DEPTH,
     ROLLED_REACH,
     SURE_ARCH,
     Pad,
@@ -25,8 +26,8 @@ _NEAREST, _WIDEST = 13, 34
 _NECK = 0.8
 #: A print with a faint arch is at least this deep.
 _LEAST_DEPTH = 4.0
-#: A plain finger is no wider than this, and no deeper.
-_PLAIN_WIDTH, _PLAIN_DEPTH = 27, 11.0
+#: A plain finger is no wider than this.
+_PLAIN_WIDTH = 27
 
 
 def find_prints(ink: Ink) -> list[Pad]:
@@ -61,9 +62,9 @@ def accounts_for(row: Row, prints: Sequence[Pad], ink: Ink) -> bool:
     deep = depth(ink.mask)
     depths = [at(deep, pad.seed.place) for pad in (*arched, *prints)]
     if row.is_hand:
-        if np.median(depths) > _PLAIN_DEPTH and sum(pad.seed.arch > SURE_ARCH for pad in arched) < 3:
+        if np.median(depths) > PLAIN_DEPTH and sum(pad.seed.arch > SURE_ARCH for pad in arched) < 3:
             return False
-    elif max(depths) > _PLAIN_DEPTH + 1:
+    elif max(depths) > PLAIN_DEPTH + 1:
         return False
     joints = [own for own in prints if not any(_lies_on(own.seed, pad, 0) for pad in row.pads)]
     weakest = np.inf if row.is_hand else SURE_ARCH

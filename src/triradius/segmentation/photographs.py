@@ -72,7 +72,7 @@ def _turn(relief: np.ndarray, tip: Tip, heading: complex) -> float:
     rows, columns = np.indices(relief.shape)
     behind = tip.middle - 2.5 * tip.radius * heading / abs(heading)
     near = np.abs(columns + 1j * rows - behind) < 2.5 * tip.radius
-    return Sides(relief, near).along(float(np.angle(1j * heading)), 0.6)
+    return Sides(relief, near).along(float(np.angle(1j * heading)), 0.3)
 
 
 def _as_print(

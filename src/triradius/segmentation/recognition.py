@@ -22,6 +22,8 @@ _BOLD, _GLOSSY = 0.125, 0.2
 _INKED = 0.075
 #: The red of a finger varies more than this, and a finger without a tip fills this share of its picture.
 _FLAT, _FILLS = 0.035, 0.6
+#: An outline that is this many times as long as when it is smoothed is frayed.
+_FRAYED = 1.7
 #: The red at the rim of a finger, at most, as a share of that in its middle.
 _RIM = 0.9
 #: The depth of shading, by the darkness of a shape, over the contrast of its ridges.
@@ -75,6 +77,9 @@ def kind_by_colour(image: Print, colours: np.ndarray, silhouette: "Silhouette") 
     # Paper is smooth but for its print, and skin is ridged all over.
     if usual > _INKED or usual < 0.21 * boldest:
         return Kind.IMPRESSION
+    # Ink on pink paper frays the outline of what is red. A finger as bold as that has a clean one.
+    if usual > _INKED / 2 and _length(mask) > _FRAYED * _length(cv2.medianBlur(mask, 11)):
+        return Kind.IMPRESSION
     # A finger is round, so even its red varies with the light. Red ink leaves the paper's red as it is.
     shading = float(np.log(colours[inside][:, 0] + np.float32(_FLARE)).std())
     around = cv2.dilate(mask, np.ones((15, 15), np.uint8)) > cv2.dilate(mask, np.ones((5, 5), np.uint8))
@@ -104,6 +109,11 @@ def _darkens_to_rim(colours: np.ndarray, mask: np.ndarray) -> bool:
     if not (rim.any() and middle.any()):
         return False
     return bool(np.median(colours[rim][:, 0]) + _FLARE < _RIM * (np.median(colours[middle][:, 0]) + _FLARE))
+
+
+def _length(mask: np.ndarray) -> int:
+    """About the length of a mask's outline, without the picture's edge."""
+    return cv2.countNonZero(cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)))
 
 
 def _enters(mask: np.ndarray) -> bool:

@@ -10,6 +10,7 @@ from triradius.segmentation.hands import LEAST_ARC, Row
 from triradius.segmentation.ink import TURNS, Ink
 from triradius.segmentation.pads import (
     FAINT_ARCH,
+    PLAIN_DEPTH,
     PLAIN_REACH,
     SURE_ARCH,
     Pad,
@@ -124,6 +125,9 @@ def _grown(ink: Ink, mask: np.ndarray, seeds: Sequence[Seed]) -> list[Pad]:
 def _with_hidden(ink: Ink, pads: list[Pad], most: int) -> list[Pad]:
     """The pads, and those without an arch that touch them, or lie faintly between two of them."""
     seeds = [pad.seed for pad in pads]
+    # What lies beside the middle of a broad print is its own side.
+    if np.median(values_at(depth(ink.mask), np.array([seed.place for seed in seeds]))) > PLAIN_DEPTH + 1:
+        return pads
     angle, cells = seeds[0].angle, cells_of(ink.marks)
     rows, columns = cells.imag.astype(int), cells.real.astype(int)
     upright = cells * np.exp(-1j * angle)
