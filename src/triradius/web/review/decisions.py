@@ -5,17 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
-from triradius.patterns import PATTERNS, SUBTYPES, TRACINGS, mirror
+from triradius.patterns import PATTERNS, SUBTYPES, TRACINGS, WHORL, mirror
 from triradius.tables.spellings import MISSING, SCARRED
+from triradius.tenprint.finger import Finger
 
 #: The print shows no class, though another of the same finger may.
 UNUSABLE = "unusable"
 #: What is measured from the points, and means nothing under another class.
 MEASURES = ("ridge_count", "subtype", "tracing")
-#: A tracing runs from the left delta to the right one, and a mirror exchanges the two.
-_MIRRORED_TRACINGS = {"I": "O", "O": "I"}
 
-_Finger = Annotated[int, Field(ge=1, le=10)]
+_Position = Annotated[int, Field(ge=1, le=10)]
 _Place = tuple[FiniteFloat, FiniteFloat]
 
 
@@ -37,10 +36,10 @@ class Change(BaseModel):
     ridge_count: int | None = Field(None, ge=1, le=49)
     subtype: Literal[*SUBTYPES] | None = None  # type: ignore[valid-type]
     tracing: Literal[*TRACINGS] | None = None  # type: ignore[valid-type]
-    finger: _Finger | None = None
+    finger: _Position | None = None
     points: Points | None = None
     #: Other fingers of this print's card, which have no print to be marked on.
-    absent: dict[_Finger, Literal["missing", "scarred"]] | None = None
+    absent: dict[_Position, Literal["missing", "scarred"]] | None = None
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude={"id"}, exclude_unset=True)
@@ -110,7 +109,7 @@ class Decision:
 def _mirrored(details: dict[str, Any]) -> dict[str, Any]:
     turns: dict[str, Any] = {
         "second_label": mirror,
-        "tracing": lambda tracing: _MIRRORED_TRACINGS.get(tracing, tracing),
+        "tracing": lambda tracing: Finger((WHORL,), tracing=tracing).mirrored().tracing,
         "measured": _mirrored,
     }
     sides = {"left_count": "right_count", "right_count": "left_count"}
