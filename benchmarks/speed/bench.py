@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,13 @@ class Bench:
         self.galleries = Galleries(scratch)
         self.model = triradius.load_model(arguments.model)
         self.model_option = ["--model", str(arguments.model)] if arguments.model else []
+
+    @cached_property
+    def index(self) -> Path:
+        """A gallery of 1,000 prints to search."""
+        path = self.scratch / "gallery.index"
+        triradius.Gallery.build(self.galleries.folder("png-512", 1000), path, self.model)
+        return path
 
     def scaled(self, count: float) -> int:
         return max(2, round(count * self.arguments.scale))

@@ -6,12 +6,18 @@ import shutil
 from pathlib import Path
 
 import nistitl
+import numpy as np
 import wsq  # noqa: F401  (registers WSQ with Pillow)
 from PIL import Image
+
+from triradius.synthesis.cards import synthesize_card
 
 KINDS = (
     *(f"{format}-{size}" for size in ("96", "512", "1000ppi") for format in ("png", "jpeg", "wsq")),
     "an2k",
+    "slap-wsq",
+    "card-jpeg",
+    "photo-jpeg",
 )
 _ORIGINALS = 16
 #: Under the 1,023 links that NTFS allows a file.
@@ -50,6 +56,14 @@ class Galleries:
         """Files as their publishers saved them where there are any; else converted, or doubled in size."""
         if kind == "an2k":
             return [self._data / "formats/an2k/type-14-tpcard-nqm.an2"]
+        if kind == "slap-wsq":
+            return [self._data / "formats/wsq/a001_75.wsq"]
+        if kind == "photo-jpeg":
+            return sorted(self._data.glob("photos/finger/*.jpg"))[:_ORIGINALS]
+        if kind == "card-jpeg":
+            card = synthesize_card(np.random.default_rng(0)).pixels
+            Image.fromarray(card).save(path := self._scratch / "card.jpeg", dpi=(500, 500), quality=90)
+            return [path]
         format, size = kind.split("-")
         pattern = "socofing/*.png" if size == "96" else "sd4-as-released/**/*.png"
         found = sorted(self._data.glob("sd4-rolled/*.wsq" if kind == "wsq-512" else pattern))

@@ -14,12 +14,19 @@ import numpy as np
 from bench import COMMAND, Bench, against, on_cores, per_item, run, running, span, table, timed
 from galleries import KINDS, decode
 
+from triradius import Gallery
 from triradius.model.model import Model
 from triradius.reading.files import find_files
 
 #: These take any prints. The others need distinct, labelled ones, which `synth` makes.
-_OF_FILES = ("classify", "explain", "tenprint")
+_OF_FILES = ("classify", "explain", "tenprint", "index", "search")
 VERBS = (*_OF_FILES, "info", "synth", "evaluate", "calibrate", "cluster", "train")
+_ROUTES = {
+    "classify": "classify",
+    "explain": "explain?format=png",
+    "tenprint": "tenprint?name=card",
+    "search": "search",
+}
 _INTERFACES = ("API", "Command", "HTTP")
 
 Call = Callable[[Path, int], object]
@@ -42,8 +49,9 @@ def counts(bench: Bench) -> None:
 
 def verbs(bench: Bench) -> None:
     """Every other verb but `train`, which takes minutes."""
-    cases = [("explain", "png-512", bench.scaled(64)), ("tenprint", "an2k", bench.scaled(4)), ("info", "", 1)]
-    _whole_calls(bench, cases + [(verb, "", bench.scaled(50)) for verb in VERBS[4:-1]])
+    cases = [(verb, "png-512", bench.scaled(64)) for verb in ("explain", "index", "search")]
+    cases += [("tenprint", kind, bench.scaled(4)) for kind in ("an2k", "card-jpeg")] + [("info", "", 1)]
+    _whole_calls(bench, cases + [(verb, "", bench.scaled(50)) for verb in VERBS[6:-1]])
 
 
 def chosen(bench: Bench) -> None:
@@ -96,12 +104,12 @@ def _whole_calls(bench: Bench, cases: list[tuple[str, str, int]]) -> None:
 @contextmanager
 def _interfaces(bench: Bench) -> Iterator[Callable[[str], list[Call | None]]]:
     with on_cores(1), _server(bench) as port:
-        post = partial(_post, port)
-        post(bench.galleries.folder("png-512", 1), 1)
+        for route in _ROUTES.values():
+            _post(port, route, bench.galleries.folder("png-512", 1), 1)
         yield lambda verb: [
             _api(bench, verb),
             partial(_command, bench, verb),
-            post if verb == "classify" else None,
+            partial(_post, port, _ROUTES[verb]) if verb in _ROUTES else None,
         ]
 
 
@@ -121,6 +129,13 @@ def _api(bench: Bench, verb: str) -> Call:
         from triradius.tenprint.gathering import tenprints
 
         return lambda folder, _: tenprints(folder, model, jobs=1)
+    if verb == "index":
+        return lambda folder, _: Gallery.build(
+            folder, bench.scratch / "made.index", model, overwrite=True, jobs=1
+        )
+    if verb == "search":
+        gallery = Gallery.open(bench.index)
+        return lambda folder, _: gallery.search(folder)
     if verb == "info":
         return lambda *_: Model(model.data).manifest.to_json()
     if verb == "synth":
@@ -160,6 +175,8 @@ def _command(bench: Bench, verb: str, folder: Path, count: int) -> None:
         "train": [folder, "--recipe=default", *saved],
         "classify": [folder, "--format=csv", *bench.model_option],
         "explain": [folder, "--output", output, *bench.model_option],
+        "index": [folder, *saved, *bench.model_option],
+        "search": [bench.index, folder, "--format=csv"],
         "calibrate": [folder, *saved, *bench.model_option],
     }
     run([*COMMAND, verb, *arguments.get(verb, [folder, *bench.model_option])])
@@ -169,7 +186,9 @@ def _command(bench: Bench, verb: str, folder: Path, count: int) -> None:
 def _server(bench: Bench) -> Iterator[int]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with running(*COMMAND, "serve", "--port", port, *bench.model_option) as server:
+    with running(
+        *COMMAND, "serve", "--api-only", "--index", bench.index, "--port", port, *bench.model_option
+    ) as server:
         while True:
             with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
                 break
@@ -179,11 +198,11 @@ def _server(bench: Bench) -> Iterator[int]:
         yield port
 
 
-def _post(port: int, folder: Path, _count: int) -> None:
+def _post(port: int, route: str, folder: Path, _count: int) -> None:
     """One client, one request after another, on a kept connection."""
     connection = http.client.HTTPConnection("127.0.0.1", port)
     for file in find_files([folder]):
-        connection.request("POST", "/api/classify", Path(file).read_bytes())
+        connection.request("POST", f"/api/{route}", Path(file).read_bytes())
         response = connection.getresponse()
-        assert b'"status"' in response.read() and response.status == 200, response.status
+        assert response.read() and response.status == 200, response.status
     connection.close()
