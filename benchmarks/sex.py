@@ -19,7 +19,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from triradius.datasets import load_dataset
 from triradius.datasets.folds import assign_folds
-from triradius.decision.calibration import Calibration
+from triradius.decision.calibration import fit_calibration
 from triradius.errors import DataError
 from triradius.evaluation.trials import ignore, run_trials
 from triradius.model.manifest import Manifest
@@ -71,7 +71,9 @@ def leak(real, altered, recipe):
         recipe=recipe.name,
         classes=SEXES,
         features=fit.features,
-        calibration=Calibration(1.0, {}),
+        calibration=fit_calibration(
+            np.eye(len(recipe.classes)), [(c,) for c in recipe.classes], recipe.classes
+        ),
     )
     model = Model(with_manifest(fit.network, manifest))
     start = cpu_seconds()

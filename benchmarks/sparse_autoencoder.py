@@ -1,8 +1,9 @@
-"""The experiments of the sparse autoencoder paper, as docs/sparse-autoencoder.md reports them.
+"""The experiments of the sparse autoencoder paper, as docs/results/sparse-autoencoder.md reports them.
 
-python benchmarks/sparse_autoencoder.py [published] [improved] [bundled] [--folds FOLDER] [--pictures FOLDER]
+python benchmarks/sparse_autoencoder.py [published] [improved] [depths] [bundled] --sd4 FOLDER
 
-Needs TRIRADIUS_DATA and the [train] extra. `bundled` needs --folds: the default recipe's fold models.
+Needs the [train] extra. Without --sd4, it looks in TRIRADIUS_DATA. `bundled` needs --folds, the default
+recipe's fold models. With --pictures FOLDER, `improved` also draws the reconstructions.
 """
 
 import argparse
@@ -16,15 +17,16 @@ import cv2
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from paper_data import add_sets, need_set, prepared_folder, run
 from PIL import Image
 from sklearn.metrics import mutual_info_score
 
 from triradius.datasets import load_dataset
-from triradius.decision.calibration import Calibration
+from triradius.decision.calibration import fit_calibration
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.evaluation import accuracy
 from triradius.evaluation.assessment import answers_of
-from triradius.evaluation.trials import Observation, Reading, Trial, ignore, load_folds, run_trials
+from triradius.evaluation.trials import Observation, Trial, ignore, load_folds, run_trials
 from triradius.model.manifest import Manifest
 from triradius.model.model import Inference
 from triradius.model.network import Network
@@ -40,7 +42,9 @@ from triradius.training.fitting import fit_all
 from triradius.training.pipeline import cross_validate
 
 IMPROVED = SparseAutoencoderRecipe()
-PUBLISHED = SparseAutoencoderRecipe(block=20, centred=False, augment=False, fine_tune=False, epochs=30)
+PUBLISHED = SparseAutoencoderRecipe(
+    block=20, centred=False, sharp=False, augment=False, second_share=0.25, fine_tune=False, epochs=30
+)
 SHALLOWER = ((200,), (400,), (600,), (400, 100))
 THRESHOLDS = (0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 1.0)
 REJECTION = 0.018
@@ -69,7 +73,9 @@ def quick_trials(recipe, corpus):
         recipe=recipe.name,
         classes=recipe.classes,
         features=recipe.features,
-        calibration=Calibration(1.0, {}),
+        calibration=fit_calibration(
+            np.eye(len(recipe.classes)), [(c,) for c in recipe.classes], recipe.classes
+        ),
     )
     return [
         Trial(
@@ -99,12 +105,12 @@ def scores(name, trials):
     ]
 
 
-def architectures(title, recipe, corpus, others=()):
+def architectures(title, recipe, corpus, depths=(), others=()):
     """The table of accuracy and confusions; returns the trials of the recipe itself."""
     start = sum(os.times()[:4])
     trials = list(cross_validate(recipe, corpus, jobs=1).folds.values())
     print(f"\n{title}: {sum(os.times()[:4]) - start:.0f} s of CPU to cross-validate")
-    rows = [scores(layers, quick_trials(replace(recipe, layers=layers), corpus)) for layers in SHALLOWER]
+    rows = [scores(layers, quick_trials(replace(recipe, layers=layers), corpus)) for layers in depths]
     rows += [scores(recipe.layers, trials), *(scores(name, quick_trials(*own)) for name, *own in others)]
     heading = [
         "",
@@ -269,57 +275,60 @@ def reconstructions(corpus, path):
     Image.open(path).convert("L").save(path, optimize=True)
 
 
-def gather_all(recipe, data):
+def gather_all(recipe, options):
+    """The scored prints and, from TRIRADIUS_DATA, the other forms of SD4 to train on."""
     start = sum(os.times()[:4])
-    corpus = gather(
-        recipe, data / "sd4-rolled", also_train=[data / "sd4-skeletons", data / "sd4-small"], jobs=1
-    )
+    others = filter(None, (prepared_folder(options, name) for name in ("sd4-skeletons", "sd4-small")))
+    corpus = gather(recipe, need_set(options, "sd4"), also_train=[*others], jobs=1)
     print(f"\n{len(corpus.entries)} prints prepared in {sum(os.times()[:4]) - start:.0f} s of CPU")
     return corpus
 
 
-def published(data, _):
-    everything = gather_all(PUBLISHED, data)
-    rolled = replace(everything, entries=[entry for entry in everything.entries if entry.role == "scored"])
-    others = [
-        ("Fine-tuned", replace(PUBLISHED, fine_tune=True), rolled),
-        ("Fine-tuned, augmented, all forms", replace(IMPROVED, block=20, centred=False), everything),
-    ]
-    fuzzy_tables(architectures("As published", PUBLISHED, rolled, others))
-    encodings(rolled)
+def published(options):
+    corpus = gather(PUBLISHED, need_set(options, "sd4"), jobs=1)
+    others = [("Fine-tuned", replace(PUBLISHED, fine_tune=True), corpus)]
+    fuzzy_tables(architectures("As published", PUBLISHED, corpus, SHALLOWER, others))
+    encodings(corpus)
 
 
-def improved(data, arguments):
-    corpus = gather_all(IMPROVED, data)
+def improved(options):
+    corpus = gather_all(IMPROVED, options)
     trials = architectures("The recipe's defaults", IMPROVED, corpus)
     fuzzy_tables(trials)
     beside_conformal(trials)
     drawn = (non_print(np.random.default_rng([1, seed])) for seed in range(200))
     print("\nNot fingerprints:", dict(Counter(row.status for row in trials[0].model.classify_many(drawn))))
-    reconstructions(corpus, arguments.pictures / "reconstructions.png")
+    if options.pictures:
+        reconstructions(corpus, options.pictures / "reconstructions.png")
 
 
-def bundled(data, arguments):
+def depths(options):
+    architectures("The recipe's defaults, by depth", IMPROVED, gather_all(IMPROVED, options), SHALLOWER)
+
+
+def bundled(options):
     print("\n# The default recipe")
-    trials, _ = run_trials(
-        load_folds(arguments.folds), load_dataset(data / "sd4-rolled"), Reading(), 1, ignore
-    )
-    beside_conformal(trials)
+    beside_conformal(run_trials(load_folds(options.folds), load_dataset(need_set(options, "sd4")), {}, 1)[0])
 
 
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (published, improved, bundled)}
+def main():
+    parts = {part.__name__: part for part in (published, improved, depths, bundled)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("parts", nargs="*", metavar="PART")
+    add_sets(parser, "sd4")
     parser.add_argument("--folds", type=Path)
-    parser.add_argument("--pictures", type=Path, default=Path(__file__).parents[1] / "docs" / "images")
-    arguments = parser.parse_args()
-    chosen = arguments.parts or [name for name in parts if name != "bundled" or arguments.folds]
-    if set(chosen) - set(parts) or ("bundled" in chosen and not arguments.folds):
-        parser.error("the parts are published, improved and, with --folds, bundled")
+    parser.add_argument("--pictures", type=Path)
+    options = parser.parse_args()
+    chosen = options.parts or [name for name in parts if name != "bundled" or options.folds]
+    if set(chosen) - set(parts) or ("bundled" in chosen and not options.folds):
+        parser.error("the parts are published, improved, depths and, with --folds, bundled")
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
     for name in chosen:
-        parts[name](Path(os.environ["TRIRADIUS_DATA"]), arguments)
+        parts[name](options)
+
+
+if __name__ == "__main__":
+    run(main)

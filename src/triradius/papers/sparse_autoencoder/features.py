@@ -10,12 +10,14 @@ from triradius.decision.screening import screen
 from triradius.model.features import Features
 from triradius.reading.prints import Print
 from triradius.ridges.flow import RidgeFlow, ridge_flow, smooth, unit
-from triradius.ridges.orientation import CELL
+from triradius.ridges.orientation import CELL, ridge_field
 from triradius.ridges.reference import reference_point
 
 GRID = 25
 #: How far below the pattern's crown a centred grid has its middle, so that it takes in the deltas.
 _BELOW_CROWN = 50
+#: The share of a sharp block that is the raw field. The rest is the flow, which bridges smudges.
+_RAW = 0.7
 #: Ridges must be this clear in this many cells, and be less parallel than ruled lines.
 _CLEAR, _FEWEST_CELLS, _RULED = 0.35, 350, 0.96
 
@@ -45,20 +47,28 @@ class Blocks:
         return np.stack([turned.real, turned.imag], dtype=np.float32)
 
 
-def extract(image: Print, block: float, centred: bool) -> Features:
-    """(2, 25, 25). `block` is a block's side; the grid is `centred` on the pattern, or else on the image."""
-    blocks = find_blocks(image, block, centred)
+def extract(image: Print, block: float, centred: bool, sharp: bool = False) -> Features:
+    """(2, 25, 25). `block` is a block's side; the grid is `centred` on the pattern, or else on the image.
+
+    `sharp` blocks keep the bends of a tiny loop, and are sized by the print's own ridge spacing.
+    """
+    blocks = find_blocks(image, block, centred, sharp)
     return Features(blocks.sample(), blocks.ppi)
 
 
-def find_blocks(image: Print, block: float, centred: bool) -> Blocks:
+def find_blocks(image: Print, block: float, centred: bool, sharp: bool = False) -> Blocks:
     """Raises `Refusal` if the image holds no usable print."""
     scale = screen(image)
     ppi = scale.ppi
-    flow = ridge_flow(image.pixels, ppi)
+    flow = ridge_flow(image.pixels, scale.ridge_ppi if sharp else ppi)
     if scale.spacing is None or not _is_fingerprint(flow):
         raise Refusal("not_a_fingerprint", ppi)
-    directions = smooth(unit(flow.fine) * flow.foreground, 0.25 * block / CELL)
+    directions = unit(flow.fine) * flow.foreground
+    if sharp:
+        cos, sin = ridge_field(image.pixels, scale.ridge_ppi).vectors
+        rows, columns = np.minimum(cos.shape, directions.shape)
+        directions = _RAW * (cos + 1j * sin)[:rows, :columns] + (1 - _RAW) * directions[:rows, :columns]
+    directions = smooth(directions, 0.25 * block / CELL)
     if not centred:
         rows, columns = directions.shape
         return Blocks(directions, complex(columns - 1, rows - 1) / 2, block / CELL, ppi)

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from triradius.training.augmentation import mirrored
+
 #: Which of θ, sin 2θ and cos 2θ stand for a block's direction.
 Encoding = Literal["sin+cos", "sin+angle", "cos+angle", "sin", "cos", "angle"]
 
@@ -50,6 +52,8 @@ class StackedAutoencoder(nn.Module):
 
     def __init__(self, blocks: int, encoding: Encoding, layers: tuple[int, ...], classes: int) -> None:
         super().__init__()
+        #: The class of each class's mirror image. Once it is set, a print and its mirror image are averaged.
+        self.mirror_classes: list[int] | None = None
         self.encoding: Encoding = encoding
         sizes = (blocks * len(encoding.split("+")), *layers)
         self.layers = nn.ModuleList(SparseAutoencoder(*pair) for pair in pairwise(sizes))
@@ -70,7 +74,10 @@ class StackedAutoencoder(nn.Module):
         return values.unflatten(1, (-1, *fields.shape[2:]))
 
     def forward(self, fields: Tensor) -> Tensor:
-        return self.softmax(self.code(fields))
+        logits = self.softmax(self.code(fields))
+        if self.mirror_classes is None:
+            return logits
+        return (logits + self.softmax(self.code(mirrored(fields)))[:, self.mirror_classes]) / 2
 
     def fit_softmax(self, codes: Tensor, targets: Tensor, weight_decay: float) -> None:
         """Softmax regression, which is convex, by L-BFGS."""
