@@ -1,6 +1,6 @@
 """The experiments of the sparse autoencoder paper, as docs/results/sparse-autoencoder.md reports them.
 
-python benchmarks/sparse_autoencoder.py [published] [improved] [depths] [bundled] --sd4 FOLDER
+python benchmarks/sparse_autoencoder.py [published] [improved] [seeds] [depths] [bundled] --sd4 FOLDER
 
 Needs the [train] extra. Without --sd4, it looks in TRIRADIUS_DATA. `bundled` needs --folds, the default
 recipe's fold models. With --pictures FOLDER, `improved` also draws the reconstructions.
@@ -302,6 +302,13 @@ def improved(options):
         reconstructions(corpus, options.pictures / "reconstructions.png")
 
 
+def seeds(options):
+    """`improved` has seed 0."""
+    corpus = gather_all(IMPROVED, options)
+    rows = [scores(f"Seed {seed}", quick_trials(IMPROVED, replace(corpus, seed=seed)))[:3] for seed in (1, 2)]
+    table("Other seeds", ["", "Either label", "First label"], rows)
+
+
 def depths(options):
     architectures("The recipe's defaults, by depth", IMPROVED, gather_all(IMPROVED, options), SHALLOWER)
 
@@ -312,7 +319,7 @@ def bundled(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (published, improved, depths, bundled)}
+    parts = {part.__name__: part for part in (published, improved, seeds, depths, bundled)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -323,7 +330,7 @@ def main():
     options = parser.parse_args()
     chosen = options.parts or [name for name in parts if name != "bundled" or options.folds]
     if set(chosen) - set(parts) or ("bundled" in chosen and not options.folds):
-        parser.error("the parts are published, improved, depths and, with --folds, bundled")
+        parser.error("the parts are published, improved, seeds, depths and, with --folds, bundled")
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
     for name in chosen:

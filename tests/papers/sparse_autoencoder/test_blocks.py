@@ -50,6 +50,11 @@ def test_images_without_a_print_are_refused(centred):
                 extract(Print(pixels.astype(np.uint8)), 13, centred)
 
 
+def test_sharp_blocks_follow_the_same_ridges(loop):
+    plain, sharp = (extract(Print(loop.pixels), 11, True, sharp).array for sharp in (False, True))
+    assert 0.9 < likeness(plain, sharp) < 0.999
+
+
 def test_a_fingertip_is_not_taken_for_an_arch(loop):
     with pytest.raises(Refusal, match="pattern_out_of_view"):
         extract(Print(loop.pixels[: int(loop.cores[0][1]) - 30], ppi=500), 13, True)

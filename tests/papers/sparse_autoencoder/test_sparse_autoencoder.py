@@ -19,6 +19,7 @@ from triradius.papers.sparse_autoencoder.recipe import SparseAutoencoderRecipe, 
 from triradius.patterns import mirror
 from triradius.reading.prints import Print
 from triradius.synthesis import synthesize
+from triradius.training.augmentation import mirrored
 from triradius.training.export import export_network
 from triradius.training.recipe import Example, Fitted
 from triradius.training.recipes import load_recipe
@@ -62,6 +63,13 @@ def test_the_softmax_alone_fits_the_codes(examples):
 def test_mirroring_teaches_right_loops_from_left_ones(examples):
     fitted = fit(RECIPE, [own for own in examples if own.truth != ("right_loop",)])
     assert answers(fitted, examples[2::4]) == [mirror("left_loop")] * 4
+
+
+def test_a_print_and_its_mirror_image_get_mirrored_answers(examples):
+    network = fit(replace(RECIPE, epochs=1), examples).network.cpu()
+    fields = torch.from_numpy(plain(examples[1].prepared)[None])
+    swapped = [RECIPE.classes.index(mirror(name)) for name in RECIPE.classes]
+    assert torch.allclose(network(fields), network(mirrored(fields))[:, swapped], atol=1e-5)
 
 
 def test_unlabelled_prints_shape_the_layers(examples):
