@@ -167,7 +167,7 @@ def decide(inference: Inference, decider: Decider, **about: Any) -> Prediction:
     if inference.logits is None:
         reason = str(inference.refusal)
         return Prediction(status="refused", reason=reason, message=MESSAGES[reason], **about)
-    candidates, probabilities = decider.decide(inference.logits)
+    candidates, probabilities = decider.decide(inference.logits, inference.in_view)
     return Prediction(
         status="classified" if len(candidates) == 1 else "uncertain",
         label=candidates[0],

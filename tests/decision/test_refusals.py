@@ -11,7 +11,7 @@ from triradius.decision.screening import screen
 from triradius.reading.prints import Print
 
 LIMITS = RefusalLimits()
-GOOD = Evidence(pattern=6.0, rival=-5.0, area=0.5, clarity=0.6, likeness=5.0)
+GOOD = Evidence(pattern=6.0, rival=-5.0, area=0.5, clarity=0.6, likeness=2.0)
 STRIPES = np.tile((128 + 100 * np.sin(np.arange(320) * 2 * np.pi / 9.6)).astype(np.uint8), (320, 1))
 
 
@@ -28,6 +28,8 @@ def test_every_reason_has_a_message_and_is_its_own_text():
         ({"area": 0.02}, 0.6, "not_a_fingerprint"),
         ({"area": 0.08}, 0.6, "too_small"),
         ({"area": 0.1}, 0.6, None),
+        ({"area": 0.02, "likeness": 5}, 0.6, "too_small"),
+        ({"pattern": 2, "likeness": 5}, 0.01, "poor_quality"),
         ({"likeness": -1}, 0.6, "not_a_fingerprint"),
         ({"rival": 3.5}, 0.6, "several_fingers"),
         ({"rival": 3.5}, 0.1, None),
@@ -41,11 +43,22 @@ def test_every_reason_has_a_message_and_is_its_own_text():
     ],
 )
 def test_the_evidence_gives_the_reason(changes, ridges, reason):
-    assert refusal_for(GOOD._replace(**changes), LIMITS, lambda: ridges, one_finger=False) == reason
+    assert (
+        refusal_for(GOOD._replace(**changes), LIMITS, lambda: ridges, one_finger=False, arch=False) == reason
+    )
+
+
+@pytest.mark.parametrize(
+    ("likeness", "arch", "reason"),
+    [(5, False, None), (5, True, "pattern_out_of_view"), (2, False, "pattern_out_of_view")],
+)
+def test_a_glimpse_of_a_pattern_on_sure_skin_is_answered_unless_it_may_be_a_fingertip(likeness, arch, reason):
+    glimpse = GOOD._replace(pattern=-1.5, likeness=likeness)
+    assert refusal_for(glimpse, replace(LIMITS, leeway=1.5), lambda: 0.6, False, arch) == reason
 
 
 def test_a_box_that_is_known_to_hold_one_finger_may_show_a_second():
-    assert refusal_for(GOOD._replace(rival=6), LIMITS, lambda: 0.6, one_finger=True) is None
+    assert refusal_for(GOOD._replace(rival=6), LIMITS, lambda: 0.6, one_finger=True, arch=False) is None
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import torch
 
 from triradius.datasets import load_dataset
 from triradius.model.network import Network
+from triradius.reading import read_print
 from triradius.training.corpus import examples_of, gather
 from triradius.training.export import export_network
 from triradius.training.packing import with_manifest
@@ -63,7 +64,7 @@ def test_a_seed_repeats_whatever_is_held_out_and_onnx_matches_torch(recipe, corp
     assert with_manifest(export_network(fitted), model.manifest) == model.data
 
     entry = next(entry for entry in corpus.training(1) if entry.usable)
-    batch = recipe.features.extract(corpus.reading.read(entry.sample)).array[None]
+    batch = recipe.features.extract(read_print(entry.sample.path)).array[None]
     with torch.no_grad():
         outputs = fitted.network(torch.from_numpy(batch))
     expected = outputs if isinstance(outputs, tuple) else (outputs,)

@@ -27,7 +27,7 @@ def test_folds_share_a_head_start_that_none_of_their_held_out_people_are_in():
     course = Course(1, Rates(1, 1, 1), 0, lambda *_: None)
     examples = [Example(Sample(Path("x"), fold=f), ("arch",), course.synthetic[f]) for f in (1, 2, 3, 4)]
     starts, finishes = zip(
-        *(course.phases([e for e in examples if e.sample.fold != f], f) for f in (1, 2, 3, 4, None)),
+        *(course.phases([e for e in examples if e.sample.fold != f]) for f in (1, 2, 3, 4, None)),
         strict=True,
     )
     assert [[e.sample.fold for e in own.examples] for own in starts] == [

@@ -1,7 +1,8 @@
 """From a network's logits to probabilities, and the evidence that candidate sets rest on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from triradius.patterns import merge, schemes_within
 
 #: The true classes of one print: its label, then its second label if it has one.
 Truth = tuple[str, ...]
+#: In logits: enough to survive the rounding of probabilities.
+_LEAST_LEAD = 0.001
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,18 +24,59 @@ class ClassScores:
     misses: tuple[float, ...]
 
 
+#: For each scheme, keyed by its number of classes, the scores of each class.
+Scores = dict[int, dict[str, ClassScores]]
+
+
+@dataclass(frozen=True, slots=True)
+class PartialViews:
+    """The scores of views whose pattern the locator is less sure of than `below`, in log odds."""
+
+    below: float
+    scores: Scores
+
+
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """A temperature for the logits, and scores for each scheme, keyed by its number of classes."""
+    """How logits become probabilities, and how the calibration prints fared under them."""
 
     temperature: float
-    scores: dict[int, dict[str, ClassScores]]
+    scores: Scores
     #: Added to the logits before the temperature divides them; one for each class, or none.
     offsets: tuple[float, ...] = ()
+    #: Whether the offsets may bring the likeliest class down to a tie, but no further.
+    keeps_winner: bool = False
+    #: Grades of partial view, each poorer than the one before.
+    partial: tuple[PartialViews, ...] = ()
+    #: A whorl this likely is always a candidate, as is any class this likely beside a likelier whorl.
+    whorl_doubt: float = 1.0
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Calibration":
+        """The inverse of `dataclasses.asdict`, through JSON. Format 1 has only the first three fields."""
+        return cls(
+            float(data["temperature"]),
+            _scores_from(data["scores"]),
+            tuple(data["offsets"]),
+            data.get("keeps_winner", False),
+            tuple(PartialViews(own["below"], _scores_from(own["scores"])) for own in data.get("partial", ())),
+            data.get("whorl_doubt", 1.0),
+        )
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         """Calibrated probabilities along the last axis."""
-        return softmax(logits + np.array(self.offsets) if self.offsets else logits, self.temperature)
+        shifted = logits + np.array(self.offsets) if self.offsets else logits
+        if self.keeps_winner:
+            winner = np.arange(logits.shape[-1]) == logits.argmax(-1)[..., None]
+            shifted = np.where(winner, shifted.max(-1, keepdims=True) + _LEAST_LEAD, shifted)
+        return softmax(shifted, self.temperature)
+
+
+def _scores_from(data: Mapping[str, Any]) -> Scores:
+    return {
+        int(count): {name: ClassScores(own["count"], tuple(own["misses"])) for name, own in scheme.items()}
+        for count, scheme in data.items()
+    }
 
 
 def merging(classes: tuple[str, ...], scheme: tuple[str, ...]) -> np.ndarray:
@@ -52,20 +96,28 @@ def truth_matrix(truths: Sequence[Truth], classes: tuple[str, ...]) -> np.ndarra
     return np.array([[name in truth for name in classes] for truth in merged], bool).reshape(-1, len(classes))
 
 
-def fit_calibration(logits: np.ndarray, truths: Sequence[Truth], classes: tuple[str, ...]) -> Calibration:
-    """Calibrate on the logits (prints, classes) of prints that the network was not trained on."""
+def fit_calibration(
+    logits: np.ndarray, truths: Sequence[Truth], classes: tuple[str, ...], offsets: tuple[float, ...] = ()
+) -> Calibration:
+    """Calibrate on the logits (prints, classes) of prints that the network was not trained on.
+
+    `offsets` make up for classes that are rarer in use than among these prints. They change no label.
+    """
     right = truth_matrix(truths, classes)
     if len(classes) == 2:
         temperature, offset = fit_platt(logits, right[:, 1])
         scaling = Calibration(temperature, {}, (0.0, offset))
     else:
-        scaling = Calibration(_fit_temperature(logits, right), {})
-    probabilities = scaling.probabilities(logits)
-    scores = {
+        scaling = Calibration(_fit_temperature(logits, right), {}, offsets, keeps_winner=bool(offsets))
+    return replace(scaling, scores=scores_of(scaling.probabilities(logits), truths, classes))
+
+
+def scores_of(probabilities: np.ndarray, truths: Sequence[Truth], classes: tuple[str, ...]) -> Scores:
+    """How prints with these probabilities fared, in every scheme."""
+    return {
         count: _class_scores(probabilities @ merging(classes, scheme), truths, scheme)
         for count, scheme in schemes_within(classes).items()
     }
-    return replace(scaling, scores=scores)
 
 
 def _fit_temperature(logits: np.ndarray, right: np.ndarray) -> float:

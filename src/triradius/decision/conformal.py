@@ -19,10 +19,20 @@ class ConformalRule:
     """Takes the likeliest class, and each other class whose probability reaches its own threshold."""
 
     thresholds: tuple[float, ...]
+    #: The whorl's place, and a lower threshold between it and the others: few calibration prints lie on that
+    #: border, while a plain impression of a small or far-flung whorl often does.
+    whorl: int | None = None
+    whorl_doubt: float = 1.0
 
     def choose(self, probabilities: Sequence[float], ranking: Sequence[int]) -> list[int]:
         """The candidates among `ranking`, which lists the classes from the likeliest down."""
-        return [ranking[0], *(i for i in ranking[1:] if probabilities[i] >= self.thresholds[i])]
+        first, *others = ranking
+
+        def is_candidate(other: int) -> bool:
+            doubted = self.whorl in (first, other) and probabilities[other] >= self.whorl_doubt
+            return doubted or probabilities[other] >= self.thresholds[other]
+
+        return [first, *filter(is_candidate, others)]
 
 
 def prints_needed(error_rate: float) -> int:

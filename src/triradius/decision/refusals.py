@@ -84,5 +84,11 @@ class RefusalLimits:
     doubt: float = 3.0
     #: Below this share there are hardly any ridges.
     few_ridges: float = 0.05
-    #: The least `likeness` of a print.
+    #: The least `likeness` of a print, and that above which an image is surely of a finger's skin.
     likeness: float = 0.0
+    skin: float = 3.0
+    #: How much lower `pattern` may be on such skin, unless it looks like a plain arch, as fingertips do.
+    leeway: float = 0.0
+    #: A print whose ridges seemed further than this ratio from its resolution's, and then seem not to be
+    #: ridges, is tried again at that resolution. None never tries again.
+    misjudged_scale: float | None = None

@@ -4,14 +4,14 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from triradius.decision.calibration import Calibration, ClassScores
+from triradius.decision.calibration import Calibration
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.decision.person import Pooling
 from triradius.decision.refusals import RefusalLimits
 from triradius.errors import ModelError
 from triradius.model.features import FeatureSpec
 
-#: Version 2 added attachments, the second opinion, and all but three of the refusal limits.
+#: Version 2 added attachments, the second opinion, partial views, and all but three of the refusal limits.
 FORMAT_VERSION = 2
 #: The key of the ONNX metadata that holds the manifest.
 METADATA_KEY = "triradius"
@@ -65,20 +65,12 @@ class Manifest:
                 f"its format is version {data['format_version']}, newer than the {FORMAT_VERSION} that this "
                 "release reads; upgrade Triradius"
             )
-        scores = {
-            int(count): {
-                name: ClassScores(own["count"], tuple(own["misses"])) for name, own in scheme.items()
-            }
-            for count, scheme in data["calibration"]["scores"].items()
-        }
         return cls(
             name=data["name"],
             recipe=data["recipe"],
             classes=tuple(data["classes"]),
             features=FeatureSpec(**data["features"]),
-            calibration=Calibration(
-                float(data["calibration"]["temperature"]), scores, tuple(data["calibration"]["offsets"])
-            ),
+            calibration=Calibration.from_data(data["calibration"]),
             fuzzy=FuzzyRule(**data["fuzzy"]) if data["fuzzy"] else None,
             limits=RefusalLimits(**data["limits"]) if data["limits"] else None,
             second_opinion=SecondOpinion(**data["second_opinion"]) if data.get("second_opinion") else None,

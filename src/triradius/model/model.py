@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from math import atan2
+from math import atan2, inf
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
@@ -18,12 +18,13 @@ from triradius.decision.decider import Decider
 from triradius.decision.evidence import Evidence, refusal_for
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.decision.prediction import Prediction
-from triradius.decision.refusals import Refusal
+from triradius.decision.refusals import Reason, Refusal, RefusalLimits
 from triradius.errors import ModelError, UsageError
 from triradius.fingers import EXTRA_DIGITS, single_finger
-from triradius.model.features import Features
+from triradius.model.features import Features, field
 from triradius.model.manifest import EMBEDDING, METADATA_KEY, RIDGES, Manifest, attachment_key
 from triradius.model.network import Network
+from triradius.patterns import ARCH
 from triradius.reading.prints import Print, Source
 from triradius.ridges.orientation import CELL, CELL_PIXELS
 from triradius.ridges.resampling import STANDARD_PPI, WORKING_PPI
@@ -73,6 +74,8 @@ class Inference(NamedTuple):
     features: Features | None = None
     #: Whether `ppi` comes from the ridges, and not from the caller or the file.
     ppi_guessed: bool = False
+    #: The locator's log odds that it sees the centre of a pattern, where the model has one.
+    in_view: float = inf
 
 
 class Model:
@@ -179,13 +182,25 @@ class Model:
         one_finger = (
             image.part is not None or bool(single_finger(image.finger)) or image.finger in EXTRA_DIGITS
         )
-        if reason := refusal_for(evidence, limits, ridges, one_finger):
-            return seen._replace(refusal=reason)
         logits, opinion = outputs["logits"], self.manifest.second_opinion
+        if reason := refusal_for(evidence, limits, ridges, one_finger, self.classes[logits.argmax()] == ARCH):
+            return self._at_nominal_scale(seen._replace(refusal=reason), image, limits)
         second, first = sorted(logits.tolist())[-2:]
         if opinion and first - second < opinion.margin:
             logits = logits + opinion.weight * (self._read_ridges(working, x, y, pose.angle) - logits)
-        return seen._replace(logits=logits, pose=pose)
+        return seen._replace(logits=logits, pose=pose, in_view=evidence.pattern)
+
+    def _at_nominal_scale(self, refused: Inference, image: Print, limits: RefusalLimits) -> Inference:
+        """Smudged ridges can be mismeasured, and are then lost: try the size that the resolution implies."""
+        scale, ratio = refused.scale, limits.misjudged_scale
+        if not (scale and ratio and refused.refusal in (Reason.not_a_fingerprint, Reason.poor_quality)):
+            return refused
+        if 1 / ratio < scale.ridge_ppi / scale.ppi < ratio:
+            return refused
+        features = field.at_scale(image, Scale(scale.ppi, None))
+        outputs = {name: rows[0] for name, rows in self._network.run(features.array[None]).items()}
+        second = self._judge(outputs, features, image)
+        return refused if second.refusal else second
 
     def _read_ridges(self, working: np.ndarray, x: float, y: float, angle: float) -> np.ndarray:
         """The ridge network's logits for the pattern at (x, y), in cells."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from triradius.decision.calibration import fit_calibration
+from triradius.decision.calibration import Calibration, fit_calibration
 from triradius.decision.conformal import DEFAULT_ERROR_RATE, prints_needed
 from triradius.decision.person import fit_pooling
 from triradius.errors import DataError
@@ -28,6 +28,7 @@ from triradius.model.manifest import Manifest
 from triradius.model.model import Model, Options, load_model
 from triradius.patterns import SEXES
 from triradius.training.packing import with_manifest
+from triradius.training.recipe import HeldOut
 
 #: Fewer prints than this say next to nothing about a temperature.
 FEWEST_PRINTS = 10
@@ -75,7 +76,7 @@ def calibrate(
     (trial,), unreadable = run_trials(
         [bare], samples, Options(ppi=ppi, mirrored=mirrored, raw=raw), jobs, progress
     )
-    usable = len({seen.digest for seen in trial.observations if seen.inference.logits is not None})
+    usable = len(_usable(trial.observations))
     if usable < FEWEST_PRINTS:
         raise DataError(
             f"Too few prints to calibrate on: {usable} of {len(samples)} are usable "
@@ -90,14 +91,36 @@ def calibrate(
     return Recalibration(result, refused, unreadable, count_seen([trial]), model_labels)
 
 
-def calibrated(network: bytes, manifest: Manifest, observations: Sequence[Observation]) -> Model:
-    """The model of `network` and `manifest`, calibrated on those observations that were not refused."""
-    classes = manifest.classes
-    # A copy of a print is no further evidence for an error rate.
-    usable = list({seen.digest: seen for seen in observations if seen.inference.logits is not None}.values())
-    logits = np.array([seen.inference.logits for seen in usable]).reshape(-1, len(classes))
-    truths = [truth_of(seen.sample, classes) for seen in usable]
-    manifest = replace(manifest, calibration=fit_calibration(logits, truths, classes))
+def held_out(observations: Sequence[Observation], classes: tuple[str, ...]) -> HeldOut:
+    usable = _usable(observations)
+    return HeldOut(
+        np.array([seen.inference.logits for seen in usable]).reshape(-1, len(classes)),
+        np.array([seen.inference.in_view for seen in usable]),
+        [truth_of(seen.sample, classes) for seen in usable],
+    )
+
+
+def _usable(observations: Sequence[Observation]) -> list[Observation]:
+    """Those that were not refused. A copy of a print is no further evidence for an error rate."""
+    return list({seen.digest: seen for seen in observations if seen.inference.logits is not None}.values())
+
+
+def calibrated(
+    network: bytes,
+    manifest: Manifest,
+    observations: Sequence[Observation],
+    calibration: Calibration | None = None,
+) -> Model:
+    """The model of `network` and `manifest`, with a `calibration` that was fitted on `observations`.
+
+    Without one, the temperature and the scores are refitted to them, and the care for partial views stays.
+    """
+    classes, usable, old = manifest.classes, _usable(observations), manifest.calibration
+    logits, _, truths = held_out(usable, classes)
+    calibration = calibration or replace(
+        fit_calibration(logits, truths, classes), partial=old.partial, whorl_doubt=old.whorl_doubt
+    )
+    manifest = replace(manifest, calibration=calibration)
     model = Model(with_manifest(network, manifest))
     if classes != SEXES:
         return model

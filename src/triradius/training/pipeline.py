@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from triradius.evaluation.assessment import Evaluation, assess, headline
 from triradius.evaluation.exposure import record
 from triradius.evaluation.trials import Failure, Observation, Progress, Trial, ignore, observe, read_each
 from triradius.model.manifest import Manifest
-from triradius.model.model import Model, Options
-from triradius.training.calibrating import calibrated
-from triradius.training.corpus import Corpus
+from triradius.model.model import Inference, Model, Options
+from triradius.pipeline import Analysis
+from triradius.reading.prints import Print
+from triradius.training.calibrating import calibrated, held_out
+from triradius.training.corpus import Corpus, generator_for
 from triradius.training.fitting import Fit, fit_all
 from triradius.training.packing import with_manifest
 from triradius.training.recipe import AnyRecipe
@@ -30,6 +33,8 @@ class CrossValidation:
 
     folds: dict[int, Trial]
     unreadable: Sequence[Failure]
+    #: How the same models saw partial copies of those prints.
+    copies: Sequence[Observation] = ()
 
     def evaluate(self, **options: Unpack[Options]) -> Evaluation:
         """The cross-validated figures under any classes and decision rule, without further training."""
@@ -84,7 +89,8 @@ def train(
         "cross_validation": headline(evaluation),
     }
     observations = [seen for trial in validation.folds.values() for seen in trial.observations]
-    model = calibrated(fits[None].network, replace(manifest, training=training), observations)
+    manifest = replace(manifest, training=training)
+    model = _calibrated(recipe, fits[None], manifest, observations, validation.copies, None)
     return Training(model, validation, evaluation)
 
 
@@ -118,28 +124,53 @@ def _validate(
     }
     models = {fold: Model(with_manifest(fits[fold].network, manifests[fold])) for fold in corpus.folds}
     digests = {entry.sample: entry.digest for entry in corpus.entries if entry.role == "scored"}
-    inferences, lost = [], []
+    observations, copies, lost = [], [], []
     for fold, model in models.items():
-        held_out = [sample for sample in digests if sample.fold == fold]
+        samples = [sample for sample in digests if sample.fold == fold]
+        work = partial(_observe_with_copy, recipe, corpus.seed)
         read, failures = read_each(
-            observe, held_out, model, corpus.reading, jobs, progress, f"Scoring fold {fold}"
+            work, samples, model, corpus.reading, jobs, progress, f"Scoring fold {fold}"
         )
-        inferences += read
+        observations += [Observation(sample, digests[sample], own) for sample, (own, _) in read]
+        copies += [Observation(sample, digests[sample], copy) for sample, (_, copy) in read]
         lost += failures
-    if len({sample.fold for sample, own in inferences if own.logits is not None}) < 2:
-        reasons = ", ".join(sorted({own.refusal for _, own in inferences if own.refusal}))
+    if len({seen.sample.fold for seen in observations if seen.inference.logits is not None}) < 2:
+        reasons = ", ".join(
+            sorted({seen.inference.refusal for seen in observations if seen.inference.refusal})
+        )
         raise DataError(f"The trained models refuse too many held-out prints to be calibrated ({reasons}).")
-    observations = [Observation(sample, digests[sample], own) for sample, own in inferences]
     folds = {
         fold: Trial(
-            calibrated(
-                fits[fold].network, manifest, [seen for seen in observations if seen.sample.fold != fold]
-            ),
+            _calibrated(recipe, fits[fold], manifest, observations, copies, fold),
             [seen for seen in observations if seen.sample.fold == fold],
         )
         for fold, manifest in manifests.items()
     }
-    return CrossValidation(folds, [*corpus.unreadable, *lost])
+    return CrossValidation(folds, [*corpus.unreadable, *lost], copies)
+
+
+def _observe_with_copy(recipe: AnyRecipe, seed: int, analysis: Analysis) -> tuple[Inference, Inference]:
+    """The inference for a print, and for its partial copy if the recipe makes one."""
+    whole, image = observe(analysis), cast(Print, analysis.image)
+    copy = whole.ppi and recipe.partial_copy(image, whole.ppi, generator_for(image, seed))
+    return whole, observe(replace(analysis, image=copy)) if copy else Inference()
+
+
+def _calibrated(
+    recipe: AnyRecipe,
+    fit: Fit,
+    manifest: Manifest,
+    observations: Sequence[Observation],
+    copies: Sequence[Observation],
+    fold: int | None,
+) -> Model:
+    """The model of a fit, calibrated on the prints and copies of every fold but the one that it holds out."""
+    observations, copies = (
+        [seen for seen in own if seen.sample.fold != fold] for own in (observations, copies)
+    )
+    classes = manifest.classes
+    calibration = recipe.calibration(held_out(observations, classes), held_out(copies, classes), classes)
+    return calibrated(fit.network, manifest, observations, calibration)
 
 
 def _manifest(recipe: AnyRecipe, corpus: Corpus, name: str, fold: int | None, fit: Fit) -> Manifest:

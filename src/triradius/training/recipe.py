@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
 
 from triradius.datasets.samples import Sample
-from triradius.decision.calibration import Truth
+from triradius.decision.calibration import Calibration, Truth, fit_calibration
 from triradius.decision.fuzzy import FuzzyRule
 from triradius.decision.refusals import RefusalLimits
 from triradius.model.features import FeatureSpec
@@ -52,6 +52,15 @@ class Fitted:
     attachments: "dict[str, Fitted | bytes]" = field(default_factory=dict)
 
 
+class HeldOut(NamedTuple):
+    """What networks made of prints that they were not trained on, and did not refuse."""
+
+    #: (prints, classes), and the `Inference.in_view` and the true classes of each.
+    logits: np.ndarray
+    in_view: np.ndarray
+    truths: Sequence[Truth]
+
+
 class Recipe(ABC, Generic[Prepared]):
     """A way to train a model. Subclasses are frozen dataclasses whose fields are the settings."""
 
@@ -79,6 +88,14 @@ class Recipe(ABC, Generic[Prepared]):
     def second_opinion(self) -> SecondOpinion | None:
         """When to ask the ridge network, if `fit` gives one."""
         return None
+
+    def partial_copy(self, image: Print, ppi: float, rng: np.random.Generator) -> Print | None:
+        """A poorer view of a held-out print, if the recipe calibrates on those too."""
+        return None
+
+    def calibration(self, prints: HeldOut, copies: HeldOut, classes: tuple[str, ...]) -> Calibration:
+        """The calibration for these held-out prints and their partial copies."""
+        return fit_calibration(prints.logits, prints.truths, classes)
 
     @abstractmethod
     def prepare(self, image: Print, rng: np.random.Generator) -> Prepared:

@@ -8,6 +8,7 @@ from triradius.model.features import Features
 from triradius.reading.prints import Print
 from triradius.ridges.orientation import cell_size, ridge_field
 from triradius.ridges.resampling import WORKING_PPI, halvings, resample
+from triradius.ridges.scale import Scale
 
 #: Fields are padded, below and to the right, to at least this many cells and to a multiple of `_STRIDE`.
 LEAST_CELLS = 64
@@ -17,6 +18,10 @@ _STRIDE = 8
 def extract(image: Print, reduced: bool = False, limits: RefusalLimits | None = None) -> Features:
     """(2, rows, columns), at the size that the image gives. If `reduced`, only its halvings are read."""
     scale = screen(image, limits or RefusalLimits(), reduced)
+    return at_scale(image, scale, reduced)
+
+
+def at_scale(image: Print, scale: Scale, reduced: bool = True) -> Features:
     ppi = scale.ridge_ppi
     working = working_image(image, ppi) if reduced else resample(image.pixels, ppi, WORKING_PPI)
     return Features(

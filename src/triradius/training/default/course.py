@@ -82,10 +82,12 @@ class Course:
             for arrays in drawn["prints"]
         ]
 
-    def phases(self, examples: Examples, held_out_fold: int | None) -> tuple[Phase, Phase]:
-        """The head start, on the half of the folds that the held-out one is not in, and the finish."""
-        half = [own for own in examples if (own.sample.fold or 0) % 2 != (held_out_fold or 0) % 2]
-        start = self._phase("head start", half or examples, key_of(self._epochs, self._rates), _HEAD_START)
+    def phases(self, examples: Examples) -> tuple[Phase, Phase]:
+        """The head start, on the odd folds or the even ones, whichever has none held out; and the finish."""
+        parities = [fold % 2 for fold in {own.sample.fold or 0 for own in examples}]
+        parity = parities.count(1) >= parities.count(0)
+        half = [own for own in examples if (own.sample.fold or 0) % 2 == parity]
+        start = self._phase("head start", half, key_of(self._epochs, self._rates), _HEAD_START)
         return start, self._phase("finish", examples, start.key, 1)
 
     def locator(self, phase: Phase, start: Locator | None = None) -> Locator:

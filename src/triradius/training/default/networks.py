@@ -7,13 +7,18 @@ from torch.nn import functional
 from triradius.patterns import PATTERNS, mirror
 from triradius.ridges.orientation import CELL
 from triradius.ridges.resampling import STANDARD_PPI
-from triradius.training.augmentation import mirrored, sample_view, square_view
+from triradius.training.augmentation import mirrored, sample_view, square_view, turned
 
 #: The locator answers once for each block of this many cells a side.
 BLOCK = 8
 _BLOCK_AREA = (BLOCK * CELL / STANDARD_PPI) ** 2
 #: Blocks this near to the best one, in cells, vote on the pose; those beyond the other are another finger.
 _VOTING_REACH, _RIVAL_REACH = 12.0, 32.0
+#: The finger's next joint lies below its pattern, within this many cells to either side. Its creased ridges
+#: can look like an arch, so a rival there loses these log odds.
+_JOINT_REACH, _JOINT_DOUBT = 16.0, 2.5
+#: Takes a turn to its opposite.
+_BACK = torch.tensor([1.0, -1])
 #: The place of each class's mirror image.
 MIRRORED = [PATTERNS.index(mirror(name)) for name in PATTERNS]
 
@@ -132,27 +137,29 @@ def read_maps(maps: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     away = (places - votes.gather(2, where.expand(-1, 2, -1))).square().sum(1, keepdim=True)
     weights = (pattern / 2 - 1e3 * (away > _VOTING_REACH**2)).softmax(2)
     centre, turn = (weights * torch.cat([votes, turns], 1)).sum(2).split(2, 1)
-    rival = (pattern - 1e3 * (away < _RIVAL_REACH**2)).amax(2)
+    turn = functional.normalize(turn, dim=1)
+    aside, below = turned((places.T - centre[:, None])[:, None], turn * _BACK).unbind(-1)
+    joint = ((aside.abs() < _JOINT_REACH) & (below > 0)).float()
+    rival = (pattern - 1e3 * (away < _RIVAL_REACH**2) - _JOINT_DOUBT * joint).amax(2)
     area = (on_print > 0).float().sum(2) * _BLOCK_AREA
-    return centre, functional.normalize(turn, dim=1), torch.cat([best[:, 0], rival, area], 1)
+    return centre, turn, torch.cat([best[:, 0], rival, area], 1)
 
 
 class PatternNetwork(nn.Module):
-    """A whole field in; `logits`, `pose`, `evidence` and `sight` out."""
+    """A whole field in; `logits`, `pose` and `evidence` out."""
 
     def __init__(self, locator: Locator, classifier: Classifier) -> None:
         super().__init__()
         self.locator, self.classifier = locator, classifier
         self.view = pattern_view()
 
-    def forward(self, fields: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def forward(self, fields: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         centre, turn, evidence = read_maps(self.locator(functional.avg_pool2d(fields, 2)))
         seen = sample_view(fields, self.view, centre, turn)
         flow = functional.avg_pool2d(seen[:, :, 8:-8, 8:-8], 3)
         clarity = flow.square().sum(1).sqrt().mean((1, 2))[:, None]
         logits, likeness = self.logits(seen).split([len(PATTERNS), 1], 1)
-        sight = functional.avg_pool2d(seen, 4).square().sum(1).sqrt()
-        return logits, torch.cat([centre, turn], 1), torch.cat([evidence, clarity, likeness], 1), sight
+        return logits, torch.cat([centre, turn], 1), torch.cat([evidence, clarity, likeness], 1)
 
     def logits(self, seen: Tensor) -> Tensor:
         """The mean over each view and its mirror image, which is steadier and favours neither loop."""

@@ -1,12 +1,41 @@
-"""Partial copies of held-out prints, which show calibration how far a partial view can be trusted."""
+"""Calibrating on partial copies of held-out prints, which show how far a partial view can be trusted."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from triradius.decision.calibration import Calibration, PartialViews, fit_calibration, scores_of
+from triradius.decision.conformal import DEFAULT_ERROR_RATE, prints_needed
+from triradius.patterns import ARCH, TENTED_ARCH
+from triradius.training.recipe import HeldOut
+
+#: The locator's log odds that part a clear view from a partial one, and that from a glimpse.
+_GRADES = (6.0, 2.5)
+#: Added to both arches' logits. Among ordinary fingers they are a tenth as common as in a balanced set; this
+#: is less than the log of that, since many a loop that looks tented has that as its second class.
+_ARCH_OFFSET = -0.7
+_WHORL_DOUBT = 0.03
 #: Changes pixels, given how many of them span an inch.
 _Change = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
+
+
+def calibrate_by_view(prints: HeldOut, copies: HeldOut, classes: tuple[str, ...]) -> Calibration:
+    """A temperature from the whole prints, and scores for each grade of view from them and their copies.
+
+    With too few views of some grade, all are scored together.
+    """
+    offsets = tuple(_ARCH_OFFSET * (name in (ARCH, TENTED_ARCH)) for name in classes)
+    whole = replace(fit_calibration(prints.logits, prints.truths, classes, offsets), whorl_doubt=_WHORL_DOUBT)
+    probabilities = whole.probabilities(np.concatenate([prints.logits, copies.logits]))
+    truths = [*prints.truths, *copies.truths]
+    grades = np.digitize(np.concatenate([prints.in_view, copies.in_view]), _GRADES)
+    places = [np.flatnonzero(grades == grade) for grade in range(len(_GRADES) + 1)]
+    if min(map(len, places)) < prints_needed(DEFAULT_ERROR_RATE) * len(classes):
+        return whole
+    clear, *poorer = (scores_of(probabilities[own], [truths[i] for i in own], classes) for own in places)
+    return replace(whole, scores=clear, partial=tuple(map(PartialViews, _GRADES, poorer)))
 
 
 def partial_copy(pixels: np.ndarray, ppi: float, rng: np.random.Generator) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 import torch
 
+from triradius.decision.calibration import Calibration
 from triradius.decision.refusals import RefusalLimits
 from triradius.decision.screening import screen
 from triradius.evaluation.search import fingers_of
@@ -19,9 +20,10 @@ from triradius.training.default.classifying import posed
 from triradius.training.default.course import Course, Examples, Rates
 from triradius.training.default.embedding import fit_embedding
 from triradius.training.default.networks import Locator, PatternNetwork, RidgeNetwork
+from triradius.training.default.partial import calibrate_by_view, partial_copy
 from triradius.training.default.studies import Study, study
 from triradius.training.descent import check_positive
-from triradius.training.recipe import Fitted, Progress, Recipe
+from triradius.training.recipe import Fitted, HeldOut, Progress, Recipe
 
 #: The prints and non-prints that set the range of the networks' integers.
 _TYPICAL_PRINTS, _TYPICAL_NON_PRINTS = 224, 32
@@ -51,11 +53,17 @@ class DefaultRecipe(Recipe[Study]):
 
     @property
     def limits(self) -> RefusalLimits:
-        return RefusalLimits()
+        return RefusalLimits(leeway=1.5, misjudged_scale=1.2)
 
     @property
     def second_opinion(self) -> SecondOpinion:
         return SecondOpinion(margin=3.0, weight=0.5)
+
+    def partial_copy(self, image: Print, ppi: float, rng: np.random.Generator) -> Print:
+        return image.with_raster(partial_copy(image.pixels, ppi, rng))
+
+    def calibration(self, prints: HeldOut, copies: HeldOut, classes: tuple[str, ...]) -> Calibration:
+        return calibrate_by_view(prints, copies, classes)
 
     def prepare(self, image: Print, rng: np.random.Generator) -> Study:
         return study(image, screen(image, self.limits, reduced=True), rng)
@@ -64,7 +72,7 @@ class DefaultRecipe(Recipe[Study]):
         rates = Rates(self.learning_rate, self.muon_rate, self.weight_decay)
         course = Course(self.epochs, rates, seed, progress)
         labelled = [example for example in examples if example.truth]
-        start, finish = course.phases(labelled, held_out[0].sample.fold if held_out else None)
+        start, finish = course.phases(labelled)
         early = course.locator(start)
         locator = course.locator(finish, early)
         classifier = course.classifier(finish, locator, course.classifier(start, early))
@@ -79,7 +87,7 @@ class DefaultRecipe(Recipe[Study]):
         return Fitted(
             PatternNetwork(locator, classifier),
             np.zeros((2, LEAST_CELLS, LEAST_CELLS), np.float32),
-            outputs=("logits", "pose", "evidence", "sight"),
+            outputs=("logits", "pose", "evidence"),
             free_axes=(1, 2),
             typical=torch.cat(fields).numpy(),
             history=course.history,
