@@ -21,7 +21,8 @@ from triradius.decision.prediction import Prediction
 from triradius.decision.refusals import Reason, Refusal, RefusalLimits
 from triradius.errors import ModelError, UsageError
 from triradius.fingers import EXTRA_DIGITS, single_finger
-from triradius.model.features import Features, field
+from triradius.model.features import Features
+from triradius.model.features.field import at_scale
 from triradius.model.manifest import EMBEDDING, METADATA_KEY, RIDGES, Manifest, attachment_key
 from triradius.model.network import Network
 from triradius.patterns import ARCH
@@ -197,7 +198,7 @@ class Model:
             return refused
         if 1 / ratio < scale.ridge_ppi / scale.ppi < ratio:
             return refused
-        features = field.at_scale(image, Scale(scale.ppi, None))
+        features = at_scale(image, Scale(scale.ppi, None))
         outputs = {name: rows[0] for name, rows in self._network.run(features.array[None]).items()}
         second = self._judge(outputs, features, image)
         return refused if second.refusal else second

@@ -34,7 +34,7 @@ def key_of(*parts: object) -> str:
     """A digest of arrays, and of anything else whose `repr` is its value."""
     digest = hashlib.sha256()
     for part in parts:
-        digest.update(np.ascontiguousarray(part) if isinstance(part, np.ndarray) else repr(part).encode())
+        digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
     return digest.hexdigest()[:16]
 
 
