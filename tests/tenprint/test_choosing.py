@@ -81,9 +81,9 @@ def test_the_rolled_sequence_is_checked_against_the_slaps(rolled, swapped, words
     prints += [seen(f, letter, PLAIN, part=f) for f, letter in enumerate("WRWRRLALWL", 1)]
     card = make_card("ann", prints)
     assert card.tenprint.swapped_fingers == swapped
-    assert [words in problem for problem in card.problems] == [True] * bool(words)
+    assert bool(card.tenprint.message) == bool(words) and not card.problems
     if words:
-        assert "1/26" in card.tenprint.primaries[1:]
+        assert words in card.tenprint.message and "1/26" in card.tenprint.primaries[1:]
 
 
 def test_embeddings_show_a_swap_within_one_class():

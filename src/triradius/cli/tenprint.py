@@ -88,13 +88,14 @@ def command(
         step = max(len(found.people), 1) if format is Format.table else _BATCH
         for start in range(0, len(found.people), step):
             write(tenprint_row(format, person) for person in found.people[start : start + step])
+    counts = {
+        "with loops that look mirrored": sum(person.looks_mirrored for person in found.people),
+        "with rolled prints that look swapped": sum(bool(person.swapped_fingers) for person in found.people),
+    }
     whole = sum(person.henry_primary is not None for person in found.people)
-    mirrored_people = sum(person.looks_mirrored for person in found.people)
-    say(
-        f"{len(found.people):,} {'person' if len(found.people) == 1 else 'people'}: {whole:,} with a primary"
-        + (f", {mirrored_people:,} with loops that look mirrored." if mirrored_people else ".")
-        + others
-    )
+    flagged = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+    people = "person" if len(found.people) == 1 else "people"
+    say(f"{len(found.people):,} {people}: {whole:,} with a primary{flagged}.{others}")
     return 1 if found.problems else 0
 
 

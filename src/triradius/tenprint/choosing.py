@@ -77,7 +77,7 @@ class Choice(NamedTuple):
 class Card(NamedTuple):
     tenprint: Tenprint
     fingers: dict[int, Choice]
-    #: A sentence for each pair of prints that claim one finger, and each swap.
+    #: A sentence for each pair of prints that claim one finger.
     problems: list[str]
 
 
@@ -124,7 +124,6 @@ def make_card(person: str, impressions: Iterable[Impression], note: str | None =
         notes.append("An extra digit has no place on a card, and is left out.")
     elif not shown and any(map(shows_several, positions)):
         notes.append("No single finger could be cut from the slaps.")
-    problems += [f"{person}: {swap.message}" for swap in swaps]
     return Card(describe(person, fingers, notes, swapped), choices, problems)
 
 
@@ -145,10 +144,8 @@ def _choose(impressions: list[Impression]) -> tuple[Choice, Sequence[Impression]
     rival = next((each for each in peers[1:] if not _are_one_finger(best, each)), None)
     if rival and len({finger.label for finger in fingers}) > 1:
         return Choice(impressions, why="conflict"), (best, rival)
-    return Choice(impressions, peers, None, _pool(fingers)), (
-        best,
-        rival,
-    ) if rival and not best.decided else ()
+    rivals = (best, rival) if rival and not best.decided else ()
+    return Choice(impressions, peers, None, _pool(fingers)), rivals
 
 
 def _of_slaps(impressions: Sequence[Impression]) -> list[Impression]:

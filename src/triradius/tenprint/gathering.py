@@ -37,7 +37,7 @@ _MOST_GROUPS = 100
 @dataclass(frozen=True, slots=True)
 class Tenprints:
     people: list[Tenprint]
-    #: A sentence for each file that could not be read or placed, each pair that claims one finger, each swap.
+    #: A sentence for each file that could not be read or placed, and each pair that claims one finger.
     problems: list[str]
     #: For each person: their value in the `group` column, and the fingers whose every print was refused.
     groups: list[str | None] = field(default_factory=list)
