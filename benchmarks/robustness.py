@@ -23,7 +23,7 @@ from PIL import Image, ImageDraw, ImageFont
 import triradius
 from triradius.datasets import load_dataset, read_sample
 from triradius.evaluation.intervals import wilson
-from triradius.patterns import SCHEMES, merge
+from triradius.patterns import NATURAL_SHARES, SCHEMES, merge
 from triradius.ridges.flow import ridge_flow
 from triradius.ridges.reference import reference_point
 
@@ -189,6 +189,31 @@ def partial(folds, _):
         row(name, *(f"{share.mean():.1%}" for share in shares), covered)
 
 
+def confidence(folds, _):
+    """With each print weighted so that the classes have their natural shares."""
+    answers = [(model.classify(s.path), s) for model, s, _ in held_out(folds)]
+    counts = Counter(s.label for _, s in answers)
+    sure, right, weight, arch = np.array(
+        [
+            (
+                a.confidence,
+                a.label in (s.label, s.second_label),
+                NATURAL_SHARES[s.label] / counts[s.label],
+                "arch" in a.label,
+            )
+            for a, s in answers
+            if a.label
+        ]
+    ).T
+    bins = np.digitize(sure, (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99))
+    error = np.abs(np.bincount(bins, weight * (sure - right))).sum() / weight.sum()
+    print(f"Expected calibration error at natural shares: {error:.1%}")
+    for name, own in ("arches", weight * arch), ("loops and whorls", weight * (1 - arch)):
+        print(
+            f"  {name}: confidence {np.average(sure, weights=own):.1%}, right {np.average(right, weights=own):.1%}"
+        )
+
+
 def fingertips(folds, _):
     answers = [
         model.classify(pixels[:170], classes=4)
@@ -279,7 +304,8 @@ def non_prints(_, model):
 
 
 PARTS = {
-    part.__name__: part for part in (changes, partial, fingertips, repeats, labelled, socofing, non_prints)
+    part.__name__: part
+    for part in (changes, partial, confidence, fingertips, repeats, labelled, socofing, non_prints)
 }
 
 if __name__ == "__main__":
