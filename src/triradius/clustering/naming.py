@@ -26,7 +26,8 @@ def suggest_names(clustering: Clustering) -> list[Suggestion]:
     """A suggestion for each cluster, from the model's answers for its distinct prints."""
     suggestions = []
     for cluster in range(clustering.count):
-        votes = Counter(clustering.labels[i] for i in np.flatnonzero(clustering.grouping.ids == cluster))
+        members = np.flatnonzero(clustering.grouping.ids == cluster)
+        votes: Counter[str | None] = Counter(clustering.labels[i] for i in members)
         label, agreeing = (votes.most_common(1) or [(None, 0)])[0]
         suggestions.append(
             Suggestion(label if 3 * agreeing > 2 * votes.total() else None, agreeing, votes.total())
