@@ -16,7 +16,8 @@ _GRADES = (6.0, 2.5)
 #: Added to both arches' logits. Among ordinary fingers they are a tenth as common as in a balanced set; this
 #: is less than the log of that, since many a loop that looks tented has that as its second class.
 _ARCH_OFFSET = -0.7
-_WHORL_DOUBT = 0.03
+#: See `Calibration.whorl_doubt`.
+_WHORL_DOUBT = 0.04
 #: Changes pixels, given how many of them span an inch.
 _Change = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
 

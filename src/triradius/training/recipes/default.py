@@ -57,7 +57,7 @@ class DefaultRecipe(Recipe[Study]):
 
     @property
     def second_opinion(self) -> SecondOpinion:
-        return SecondOpinion(margin=3.0, weight=0.5)
+        return SecondOpinion(margin=3.0, weight=0.35)
 
     def partial_copy(self, image: Print, ppi: float, rng: np.random.Generator) -> Print:
         return image.with_raster(partial_copy(image.pixels, ppi, rng))
