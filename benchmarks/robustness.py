@@ -209,9 +209,8 @@ def confidence(folds, _):
     error = np.abs(np.bincount(bins, weight * (sure - right))).sum() / weight.sum()
     print(f"Expected calibration error at natural shares: {error:.1%}")
     for name, own in ("arches", weight * arch), ("loops and whorls", weight * (1 - arch)):
-        print(
-            f"  {name}: confidence {np.average(sure, weights=own):.1%}, right {np.average(right, weights=own):.1%}"
-        )
+        expected, found = (np.average(values, weights=own) for values in (sure, right))
+        print(f"  {name}: confidence {expected:.1%}, right {found:.1%}")
 
 
 def fingertips(folds, _):
@@ -295,7 +294,9 @@ def varied_non_prints():
 
 
 def non_prints(_, model):
-    answers = [model.classify(image) for image in varied_non_prints()]
+    answers = [
+        max(model.classify_many([image]), key=lambda part: bool(part.label)) for image in varied_non_prints()
+    ]
     print(
         "Non-prints given a class:",
         percent([bool(a.label) for a in answers]),

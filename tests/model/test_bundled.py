@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,10 +13,12 @@ import pytest
 from PIL import Image
 
 import triradius
+from triradius.model.manifest import RIDGES, SecondOpinion
 from triradius.model.model import BUNDLED
 from triradius.patterns import PATTERNS, mirror
 from triradius.pipeline import analyse, infer_together
 from triradius.reading import read_print
+from triradius.training.packing import with_attachments, with_manifest
 
 RNG = np.random.default_rng(2718)
 PRINTS = {name: triradius.synthesize(name, RNG, wear=0.2).pixels for name in PATTERNS}
@@ -60,7 +63,9 @@ def test_a_print_keeps_its_class(change):
 def test_a_mirror_image_swaps_the_loops_unless_the_caller_says_that_it_is_one():
     for name, pixels in PRINTS.items():
         assert triradius.classify(pixels[:, ::-1]).label == mirror(name)
-        assert triradius.classify(pixels[:, ::-1], mirrored=True) == triradius.classify(pixels)
+        assert triradius.classify(pixels[:, ::-1], mirrored=True) == replace(
+            triradius.classify(pixels), mirrored=True
+        )
 
 
 def test_the_row_says_which_resolution_was_used():
@@ -82,7 +87,12 @@ def test_the_row_says_which_resolution_was_used():
         ("too_small", PRINTS["whorl"][220:290, 220:290]),
         ("too_small", PRINTS["left_loop"][192:320, 192:320]),
         ("too_small", np.zeros((1, 1), np.uint8)),
-        ("several_fingers", np.hstack([PRINTS["whorl"], PRINTS["left_loop"]])),
+        (
+            "not_a_fingerprint",
+            waves(
+                np.hypot(X / 2, Y) + (abs(Y) - np.hypot(X / 2, Y)) * np.tanh(np.hypot(X / 2, Y) / 150) ** 2
+            ),
+        ),
         ("pattern_out_of_view", PRINTS["right_loop"][:160]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -91,6 +101,68 @@ def test_a_refusal_says_why_and_gives_no_class(reason, pixels):
     row = triradius.classify(pixels)
     assert (row.status, row.reason) == ("refused", reason)
     assert (row.label, row.confidence, row.candidates, row.probabilities) == (None, None, (), None)
+
+
+def test_two_patterns_are_several_fingers_unless_the_print_is_known_to_be_one():
+    both = read_print(np.hstack([PRINTS["whorl"], PRINTS["left_loop"]]))
+    inferences = triradius.load_model().infer([both, replace(both, finger=3), replace(both, part=0)])
+    assert [own.refusal for own in inferences] == ["several_fingers", None, None]
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+def test_part_of_a_print_is_never_sure_and_wrong(name):
+    pixels = PRINTS[name]
+    for length in 200, 256, 300:
+        for part in np.s_[:length], np.s_[-length:], np.s_[:, :length], np.s_[:, -length:]:
+            row = triradius.classify(pixels[part])
+            assert row.status != "classified" or row.label == name
+
+
+def test_the_row_says_whether_the_resolution_is_a_guess():
+    rows = [triradius.classify(PRINTS["arch"], ppi=ppi) for ppi in (None, 500)]
+    assert [(row.ppi, row.ppi_guessed) for row in rows] == [(500, True), (500, False)]
+
+
+def altered(**changes):
+    model = triradius.load_model()
+    return triradius.Model(with_manifest(model.data, replace(model.manifest, **changes)))
+
+
+def test_the_ridges_alone_tell_the_classes_and_are_read_only_in_doubt():
+    ridges, field = altered(second_opinion=SecondOpinion(99, 1)), altered(second_opinion=None)
+    assert [ridges.classify(PRINTS[name]).label for name in PATTERNS] == list(PATTERNS)
+    whorl = [model.classify(PRINTS["whorl"]).probabilities for model in (triradius, field, ridges)]
+    assert whorl[0] == whorl[1] != whorl[2]
+
+
+def test_a_damaged_ridge_network_is_named_when_it_is_needed():
+    data = with_attachments(altered(second_opinion=SecondOpinion(99, 1)).data, {RIDGES: b"junk"})
+    with pytest.raises(triradius.ModelError, match=r"mine\.onnx is damaged"):
+        triradius.Model(data, "mine.onnx").infer([read_print(PRINTS["arch"])])
+
+
+@pytest.mark.parametrize(
+    ("limit", "reason"),
+    [
+        ({"clarity": 1}, "poor_quality"),
+        ({"sure": 99, "full_share": 99, "few_ridges": 9}, "poor_quality"),
+        ({"least_inches": 2}, "too_small"),
+    ],
+)
+def test_the_limits_in_the_file_are_those_that_refuse(limit, reason):
+    limits = replace(triradius.load_model().manifest.limits, **limit)
+    assert altered(limits=limits).classify(PRINTS["whorl"]).reason == reason
+
+
+def test_a_print_whose_ridges_were_mismeasured_is_tried_at_its_resolution(monkeypatch):
+    monkeypatch.setattr("triradius.ridges.scale.ridge_spacing", lambda *_: 6.0)
+    monkeypatch.setattr("triradius.model.model.ridged_share", lambda working, *_: float(len(working) == 256))
+    limits = replace(triradius.load_model().manifest.limits, sure=99, least_share=1e-9)
+    rows = [
+        altered(limits=replace(limits, misjudged_scale=ratio)).classify(PRINTS["whorl"], ppi=500)
+        for ratio in (1.2, None)
+    ]
+    assert [row.label or row.reason for row in rows] == ["whorl", "poor_quality"]
 
 
 def test_the_pose_follows_the_print():
@@ -127,7 +199,7 @@ def test_a_damaged_or_newer_model_gets_a_clear_message(tmp_path):
     with pytest.raises(triradius.ModelError, match=r"model\.onnx is damaged"):
         triradius.load_model(path)
     graph = onnx.load(BUNDLED)
-    graph.metadata_props[0].value = json.dumps({"format_version": 99})
+    onnx.helper.set_model_props(graph, {"triradius": json.dumps({"format_version": 99})})
     onnx.save(graph, path)
     with pytest.raises(triradius.ModelError, match=r"version 99.*upgrade"):
         triradius.load_model(path)

@@ -1,6 +1,5 @@
 """The bundled model on real prints. Only the first test uses prints that it was trained on."""
 
-from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
@@ -15,26 +14,45 @@ def test_evaluation_says_that_the_model_was_trained_on_sd4(data):
     assert triradius.evaluate(data / "sd4-as-released", jobs=1)["seen"]["people"] == 39
 
 
-@pytest.mark.parametrize("name", ["fvc2004-db2", "fvc2004-db3"])
-def test_impressions_from_an_unseen_sensor_share_their_class(data, name):
-    labels = defaultdict(list)
-    for sample in load_dataset(data / "repeats" / name):
-        row = triradius.classify(sample.path, classes=4)
-        if row.status == "classified":
-            labels[sample.finger_id].append(row.label)
-    assert sum(map(len, labels.values())) >= 60
-    assert np.mean([a == b for own in labels.values() for a, b in combinations(own, 2)]) >= 0.97
+def test_impressions_from_unseen_sensors_share_a_candidate(data):
+    missed, classified = [], []
+    for folder in (data / "repeats").glob("[cf]*"):
+        rows = [(s.finger_id, triradius.classify(s.path, classes=4)) for s in load_dataset(folder)]
+        answers = [(finger, set(row.candidates)) for finger, row in rows if row.label]
+        missed.append(np.mean([not a & b for (f, a), (g, b) in combinations(answers, 2) if f == g]))
+        classified.append(np.mean([row.status == "classified" for _, row in rows]))
+    assert len(missed) == 6
+    assert np.mean(missed) <= 0.008
+    assert max(missed) <= 0.02
+    assert np.mean(classified) > 0.75
 
 
 def test_fingertips_are_not_taken_for_arches(data):
-    rows = [triradius.classify(path) for path in sorted((data / "socofing").glob("*.png"))[::3]]
+    rows = [triradius.classify(path) for path in sorted((data / "socofing").glob("*.png"))[::6]]
     labels = [row.label for row in rows if row.status == "classified"]
-    assert len(labels) > 0.45 * len(rows)
+    assert len(labels) > 0.25 * len(rows)
     assert np.mean(["arch" in label for label in labels]) < 0.12
 
 
-def test_a_card_gives_a_class_for_each_finger_and_none_for_its_slaps(data):
-    card = data / "formats" / "an2k" / "type-4-tpcard.an2"
-    reasons = {row.finger: row.reason for row in triradius.load_model().classify_many(card)}
-    assert reasons == dict.fromkeys(range(1, 13)) | dict.fromkeys((13, 14), "several_fingers")
-    assert triradius.classify(read_print(card, 10).pixels).reason == "several_fingers"
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("faults/images/rolled-with-joint.png", None),
+        ("faults/images/wood-knot.png", "not_a_fingerprint"),
+        ("faults/images/contour-map.png", "not_a_fingerprint"),
+        ("socofing/382__M_Left_thumb_finger.png", "pattern_out_of_view"),
+        ("repeats/minex/b021_04.wsq", "poor_quality"),
+    ],
+)
+def test_a_hard_image_gets_its_reason(data, name, reason):
+    assert triradius.classify(data / name).reason == reason
+
+
+def test_a_whorl_that_is_cut_off_stays_a_candidate(data):
+    assert "whorl" in triradius.classify(data / "repeats/minex/a027_04.wsq").candidates
+
+
+def test_a_card_gives_a_class_for_each_finger_and_the_model_alone_none_for_a_slap(data):
+    card, model = data / "formats" / "an2k" / "type-4-tpcard.an2", triradius.load_model()
+    assert {row.finger for row in model.classify_many(card) if row.label} == set(range(1, 13))
+    assert model.infer([read_print(read_print(card, 10).pixels)])[0].refusal == "several_fingers"

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from triradius.decision.binary import fit_platt
-from triradius.patterns import merge, schemes_within
+from triradius.patterns import ARCH, TENTED_ARCH, merge, schemes_within
 
 #: The true classes of one print: its label, then its second label if it has one.
 Truth = tuple[str, ...]
-#: In logits: enough to survive the rounding of probabilities.
-_LEAST_LEAD = 0.001
+#: A ratio that survives the rounding of probabilities.
+_LEAST_LEAD = 1.001
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +44,9 @@ class Calibration:
     scores: Scores
     #: Added to the logits before the temperature divides them; one for each class, or none.
     offsets: tuple[float, ...] = ()
-    #: Whether the offsets may bring the likeliest class down to a tie, but no further.
-    keeps_winner: bool = False
+    #: The places of the arches, and a factor for their odds, where they are rarer in use than in training.
+    arches: tuple[int, ...] = ()
+    arch_odds: float = 1.0
     #: Grades of partial view, each poorer than the one before.
     partial: tuple[PartialViews, ...] = ()
     #: A whorl this likely is always a candidate, as is any class this likely beside a likelier whorl.
@@ -58,18 +59,27 @@ class Calibration:
             float(data["temperature"]),
             _scores_from(data["scores"]),
             tuple(data["offsets"]),
-            data.get("keeps_winner", False),
+            tuple(data.get("arches", ())),
+            data.get("arch_odds", 1.0),
             tuple(PartialViews(own["below"], _scores_from(own["scores"])) for own in data.get("partial", ())),
             data.get("whorl_doubt", 1.0),
         )
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         """Calibrated probabilities along the last axis."""
-        shifted = logits + np.array(self.offsets) if self.offsets else logits
-        if self.keeps_winner:
-            winner = np.arange(logits.shape[-1]) == logits.argmax(-1)[..., None]
-            shifted = np.where(winner, shifted.max(-1, keepdims=True) + _LEAST_LEAD, shifted)
-        return softmax(shifted, self.temperature)
+        balanced = softmax(logits + np.array(self.offsets) if self.offsets else logits, self.temperature)
+        return self._with_rare_arches(balanced) if self.arches else balanced
+
+    def _with_rare_arches(self, balanced: np.ndarray) -> np.ndarray:
+        """The arches fall no further than a tie, so that the label stays, in five classes and in four."""
+        is_arch = np.zeros(balanced.shape[-1], bool)
+        is_arch[list(self.arches)] = True
+        arches, rival = balanced[..., is_arch], balanced[..., ~is_arch].max(-1)
+        best, both = arches.max(-1), arches.sum(-1)
+        lead = np.where(best >= rival, best, np.where(both >= rival, both, np.inf))
+        factor = (rival * _LEAST_LEAD / lead).clip(self.arch_odds, 1)
+        weights = np.where(is_arch, balanced * factor[..., None], balanced)
+        return weights / weights.sum(-1, keepdims=True)
 
 
 def _scores_from(data: Mapping[str, Any]) -> Scores:
@@ -97,18 +107,19 @@ def truth_matrix(truths: Sequence[Truth], classes: tuple[str, ...]) -> np.ndarra
 
 
 def fit_calibration(
-    logits: np.ndarray, truths: Sequence[Truth], classes: tuple[str, ...], offsets: tuple[float, ...] = ()
+    logits: np.ndarray, truths: Sequence[Truth], classes: tuple[str, ...], arch_odds: float = 1.0
 ) -> Calibration:
     """Calibrate on the logits (prints, classes) of prints that the network was not trained on.
 
-    `offsets` make up for classes that are rarer in use than among these prints. They change no label.
+    `arch_odds` below 1 makes up for arches being rarer in use than among these prints.
     """
     right = truth_matrix(truths, classes)
     if len(classes) == 2:
         temperature, offset = fit_platt(logits, right[:, 1])
         scaling = Calibration(temperature, {}, (0.0, offset))
     else:
-        scaling = Calibration(_fit_temperature(logits, right), {}, offsets, keeps_winner=bool(offsets))
+        arches = tuple(i for i, name in enumerate(classes) if arch_odds < 1 and name in (ARCH, TENTED_ARCH))
+        scaling = Calibration(_fit_temperature(logits, right), {}, arches=arches, arch_odds=arch_odds)
     return replace(scaling, scores=scores_of(scaling.probabilities(logits), truths, classes))
 
 

@@ -30,13 +30,17 @@ def refusal_for(
     `ridges` measures the `ridged_share` at the best place. An image that is known to show `one_finger` does
     so whatever strays into its box; `arch` is whether the classifier takes it for a plain arch.
     """
-    skin = evidence.likeness > limits.skin
-    if evidence.likeness < limits.likeness or (evidence.area < limits.least_area and not skin):
+    if evidence.area < limits.least_area:
         return Reason.not_a_fingerprint
+    skin = evidence.likeness > limits.skin
     # A photograph's edges can flow as a pattern does, but they do not repeat as ridges do.
     share = 1.0 if evidence.pattern > limits.sure else ridges()
     doubt = limits.doubt * log(min(1, (share + limits.least_share) / limits.full_share))
     no_pattern = evidence.pattern + doubt < limits.pattern - (limits.leeway if skin and not arch else 0)
+    # The classifier knows prints by their patterns, so it cannot speak against good ridges that show none.
+    fingertip = no_pattern and share >= limits.full_share and evidence.area >= limits.useful_area
+    if evidence.likeness < limits.likeness and not fingertip:
+        return Reason.not_a_fingerprint
     if evidence.rival + doubt > limits.rival and not one_finger:
         return Reason.several_fingers
     if no_pattern and share < limits.few_ridges:

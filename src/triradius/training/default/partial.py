@@ -8,14 +8,15 @@ import numpy as np
 
 from triradius.decision.calibration import Calibration, PartialViews, fit_calibration, scores_of
 from triradius.decision.conformal import DEFAULT_ERROR_RATE, prints_needed
-from triradius.patterns import ARCH, TENTED_ARCH
 from triradius.training.recipe import HeldOut
 
 #: The locator's log odds that part a clear view from a partial one, and that from a glimpse.
 _GRADES = (6.0, 2.5)
-#: Added to both arches' logits. Among ordinary fingers they are a tenth as common as in a balanced set; this
-#: is less than the log of that, since many a loop that looks tented has that as its second class.
-_ARCH_OFFSET = -0.7
+#: Below this it may well have taken something else for the centre, so no class is ruled out.
+_LOST = 0.5
+#: Among ordinary fingers arches are a tenth as common as in a balanced set. The factor is milder than that,
+#: since many a loop that looks tented has that as its second class.
+_ARCH_ODDS = 0.4
 #: See `Calibration.whorl_doubt`.
 _WHORL_DOUBT = 0.04
 #: Changes pixels, given how many of them span an inch.
@@ -27,8 +28,9 @@ def calibrate_by_view(prints: HeldOut, copies: HeldOut, classes: tuple[str, ...]
 
     With too few views of some grade, all are scored together.
     """
-    offsets = tuple(_ARCH_OFFSET * (name in (ARCH, TENTED_ARCH)) for name in classes)
-    whole = replace(fit_calibration(prints.logits, prints.truths, classes, offsets), whorl_doubt=_WHORL_DOUBT)
+    whole = replace(
+        fit_calibration(prints.logits, prints.truths, classes, _ARCH_ODDS), whorl_doubt=_WHORL_DOUBT
+    )
     probabilities = whole.probabilities(np.concatenate([prints.logits, copies.logits]))
     truths = [*prints.truths, *copies.truths]
     grades = np.digitize(np.concatenate([prints.in_view, copies.in_view]), _GRADES)
@@ -36,7 +38,8 @@ def calibrate_by_view(prints: HeldOut, copies: HeldOut, classes: tuple[str, ...]
     if min(map(len, places)) < prints_needed(DEFAULT_ERROR_RATE) * len(classes):
         return whole
     clear, *poorer = (scores_of(probabilities[own], [truths[i] for i in own], classes) for own in places)
-    return replace(whole, scores=clear, partial=tuple(map(PartialViews, _GRADES, poorer)))
+    lost = PartialViews(_LOST, scores_of(probabilities[:0], [], classes))
+    return replace(whole, scores=clear, partial=(*map(PartialViews, _GRADES, poorer), lost))
 
 
 def partial_copy(pixels: np.ndarray, ppi: float, rng: np.random.Generator) -> np.ndarray:
