@@ -126,8 +126,12 @@ def answers():
             for own in model.infer([image, whole])
         )
         counts["prints"] += 1
-        counts["right"] += ours.label == sample.label
-        counts["right after NIST's full decode"] += theirs.label == sample.label
+        for name, row in ("ours", ours), ("NIST's full decode", theirs):
+            counts[f"{name}: right"] += row.label is not None and row.label in (
+                sample.label,
+                sample.second_label,
+            )
+            counts[f"{name}: right by the first label"] += row.label == sample.label
         counts["another label"] += ours.label != theirs.label
         counts["other candidates"] += set(ours.candidates) != set(theirs.candidates)
     print(dict(counts))
