@@ -33,7 +33,7 @@ def with_palette(picture: np.ndarray) -> Image.Image:
     palette, nearest = _palette()
     red, green, blue = cv2.split(picture)
     coloured = np.flatnonzero(red != blue)
-    levels = [(plane.ravel()[coloured] >> 4).astype(np.uint16) for plane in (red, green, blue)]
+    levels = [plane.ravel()[coloured].astype(np.uint16) >> 4 for plane in (red, green, blue)]
     indices = red // 4
     indices.ravel()[coloured] = nearest[levels[0] << 8 | levels[1] << 4 | levels[2]]
     image = Image.fromarray(indices)

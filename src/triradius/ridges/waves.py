@@ -104,7 +104,8 @@ def _responses(wave: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, n
     patches, gains, carriers = _filters(height, width)
     passed = (spectrum.take(patches) * gains)[..., None].view(np.float32)
     responses = np.array([cv2.idft(patch)[:rows, :columns] for patch in passed])
-    size, phase = cv2.cartToPolar(*cv2.split(responses.reshape(-1, columns, 2)))
+    real, imaginary = cv2.split(responses.reshape(-1, columns, 2))
+    size, phase = cv2.cartToPolar(real, imaginary)
     return size.reshape(_COUNT, rows, -1), phase.reshape(_COUNT, rows, -1) / np.float32(2 * np.pi), carriers
 
 
