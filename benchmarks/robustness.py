@@ -150,12 +150,17 @@ def held_out(folds):
     return [(folds[s.fold], s, pixels) for s, pixels in prints_of("sd4-rolled") if s.fold in folds]
 
 
+def first_answer(model, image):
+    """Of the fingers that an image is cut into, the first that gets a class, if any does."""
+    return max(model.classify_many([image]), key=lambda part: bool(part.label))
+
+
 def changes(folds, _):
     row("Change", "Accuracy", "Loss, points", "Refused", "`classified` and wrong")
     clean = None
     for name, change in CHANGES.items():
         rng = np.random.default_rng(0)
-        answers = [(model.classify(change(pixels, rng)), s) for model, s, pixels in held_out(folds)]
+        answers = [(first_answer(model, change(pixels, rng)), s) for model, s, pixels in held_out(folds)]
         right = np.array([bool(a.label) and a.label in (s.label, s.second_label) for a, s in answers])
         status = np.array([a.status for a, _ in answers])
         clean = right.mean() if clean is None else clean
@@ -294,9 +299,7 @@ def varied_non_prints():
 
 
 def non_prints(_, model):
-    answers = [
-        max(model.classify_many([image]), key=lambda part: bool(part.label)) for image in varied_non_prints()
-    ]
+    answers = [first_answer(model, image) for image in varied_non_prints()]
     print(
         "Non-prints given a class:",
         percent([bool(a.label) for a in answers]),
