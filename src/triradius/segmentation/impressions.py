@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import cv2
+
 from triradius.decision.refusals import Reason, Refusal
 from triradius.fingers import PLAIN, PLAIN_IMPRESSIONS, SEVERAL_FINGERS, is_stated
 from triradius.reading.prints import Print
@@ -22,6 +24,8 @@ _CARD_INCHES, _MOST_SQUARE_INCHES = 5.5, 250
 _LEAST_CARD_PPI = 180
 #: An image that is narrower than this, in inches, holds no print worth a search.
 _LEAST_INCHES = 0.4
+#: Ink that spans no more than this, either way, is taken for one rolled print.
+_ROLLED_INCHES = 1.15
 
 
 def cut_impressions(image: Print, several: bool) -> list[Print]:
@@ -48,6 +52,9 @@ def cut_impressions(image: Print, several: bool) -> list[Print]:
         if not (may_be_card or known) and (grid := find_grid(image)):
             return _cut_card(image, grid, ppi)
         if len(found) < (3 if is_stated(image.finger) else 1 if several else 2):
+            return []
+        # One rolled print can arch in several places. If it is two small ones, the model will see as much.
+        if not several and max(cv2.boundingRect(ink.mask)[2:]) < _ROLLED_INCHES * CELLS_PER_INCH:
             return []
     return cut_out(image, ink, found)
 
