@@ -1,5 +1,6 @@
 """The bundled model on real prints. Only the first test uses prints that it was trained on."""
 
+from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
@@ -27,11 +28,41 @@ def test_impressions_from_unseen_sensors_share_a_candidate(data):
     assert np.mean(classified) > 0.75
 
 
-def test_fingertips_are_not_taken_for_arches(data):
-    rows = [triradius.classify(path) for path in sorted((data / "socofing").glob("*.png"))[::6]]
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(
+            "fvc2004-db2", marks=pytest.mark.xfail(strict=True, reason="the model is sure of only 48")
+        ),
+        "fvc2004-db3",
+    ],
+)
+def test_impressions_from_an_unseen_sensor_share_their_class(data, name):
+    labels = defaultdict(list)
+    for sample in load_dataset(data / "repeats" / name):
+        row = triradius.classify(sample.path, classes=4)
+        if row.status == "classified":
+            labels[sample.finger_id].append(row.label)
+    assert sum(map(len, labels.values())) >= 60
+    assert np.mean([a == b for own in labels.values() for a, b in combinations(own, 2)]) >= 0.97
+
+
+@pytest.fixture(scope="module")
+def fingertips(data):
+    """The labels of those of SOCOFing's prints that are classified, and their share."""
+    rows = [triradius.classify(path) for path in sorted((data / "socofing").glob("*.png"))[::3]]
     labels = [row.label for row in rows if row.status == "classified"]
-    assert len(labels) > 0.25 * len(rows)
-    assert np.mean(["arch" in label for label in labels]) < 0.12
+    return labels, len(labels) / len(rows)
+
+
+def test_fingertips_are_not_taken_for_arches(fingertips):
+    labels, share = fingertips
+    assert share > 0.25 and np.mean(["arch" in label for label in labels]) < 0.12
+
+
+@pytest.mark.xfail(strict=True, reason="the model doubts partial prints, and is sure of only 31%")
+def test_nearly_half_of_the_fingertips_are_classified(fingertips):
+    assert fingertips[1] > 0.45
 
 
 @pytest.mark.parametrize(
