@@ -10,10 +10,12 @@ import numpy as np
 import wsq  # noqa: F401  (registers WSQ with Pillow)
 from PIL import Image
 
+from triradius.datasets import load_dataset
 from triradius.synthesis.cards import synthesize_card
 
 KINDS = (
     *(f"{format}-{size}" for size in ("96", "512", "1000ppi") for format in ("png", "jpeg", "wsq")),
+    "png-natural",
     "an2k",
     "slap-wsq",
     "card-jpeg",
@@ -56,6 +58,11 @@ class Galleries:
         """Files as their publishers saved them where there are any; else converted, or doubled in size."""
         if kind == "an2k":
             return [self._data / "formats/an2k/type-14-tpcard-nqm.an2"]
+        if kind == "png-natural":  # One arch in sixteen, about as among all fingers.
+            samples = load_dataset(self._data / "sd4-as-released")
+            arches = [sample.path for sample in samples if "arch" in sample.label]
+            others = [sample.path for sample in samples if "arch" not in sample.label]
+            return arches[:3] + others[:45]
         if kind == "slap-wsq":
             return [self._data / "formats/wsq/a001_75.wsq"]
         if kind == "photo-jpeg":

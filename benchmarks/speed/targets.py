@@ -49,7 +49,10 @@ def cores(bench: Bench) -> None:
             "Speed-up",
             "With start-up",
         ],
-        (row(kind, bench.scaled(count)) for kind, count in [("png-512", 4000), ("wsq-512", 600)]),
+        (
+            row(kind, bench.scaled(count))
+            for kind, count in [("png-512", 4000), ("png-natural", 4000), ("wsq-512", 600)]
+        ),
     )
 
 
