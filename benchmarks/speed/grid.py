@@ -24,7 +24,7 @@ VERBS = (*_OF_FILES, "info", "synth", "evaluate", "calibrate", "cluster", "train
 _ROUTES = {
     "classify": "classify",
     "explain": "explain?format=png",
-    "tenprint": "tenprint?name=card",
+    "tenprint": "tenprint?name=ann",
     "search": "search",
 }
 _INTERFACES = ("API", "Command", "HTTP")
@@ -104,8 +104,8 @@ def _whole_calls(bench: Bench, cases: list[tuple[str, str, int]]) -> None:
 @contextmanager
 def _interfaces(bench: Bench) -> Iterator[Callable[[str], list[Call | None]]]:
     with on_cores(1), _server(bench) as port:
-        for route in _ROUTES.values():
-            _post(port, route, bench.galleries.folder("png-512", 1), 1)
+        for verb, route in _ROUTES.items():
+            _post(port, route, bench.galleries.folder("an2k" if verb == "tenprint" else "png-512", 1), 1)
         yield lambda verb: [
             _api(bench, verb),
             partial(_command, bench, verb),
