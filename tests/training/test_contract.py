@@ -14,6 +14,7 @@ from triradius.model.network import Network
 from triradius.reading import read_print
 from triradius.training.corpus import examples_of, gather
 from triradius.training.export import export_network
+from triradius.training.fitting import repeatable
 from triradius.training.packing import with_manifest
 from triradius.training.pipeline import train
 from triradius.training.recipes import RECIPES, load_recipe
@@ -54,13 +55,8 @@ def test_it_trains_a_model_that_describes_itself(recipe, training):
 
 def test_a_seed_repeats_whatever_is_held_out_and_onnx_matches_torch(recipe, corpus, training):
     model = training.cross_validation.folds[1].model
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    torch.manual_seed(corpus.seed)
-    try:
+    with repeatable(corpus.seed):
         fitted = recipe.fit(examples_of(corpus.training(1)), corpus.seed, lambda *_: None)
-    finally:
-        torch.set_num_threads(threads)
     assert with_manifest(export_network(fitted), model.manifest) == model.data
 
     entry = next(entry for entry in corpus.training(1) if entry.usable)
