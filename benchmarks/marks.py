@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import triradius
-from triradius.evaluation.intervals import wilson
+from triradius.decision.wilson import wilson
 from triradius.marks import find_marks
 from triradius.model.model import load_model
 from triradius.patterns import ARCH, LEFT_LOOP, PATTERNS, RIGHT_LOOP, SCHEMES, SUBTYPES, TENTED_ARCH, WHORL

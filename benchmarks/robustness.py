@@ -22,7 +22,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import triradius
 from triradius.datasets import load_dataset, read_sample
-from triradius.evaluation.intervals import wilson
+from triradius.decision.wilson import wilson
 from triradius.patterns import NATURAL_SHARES, SCHEMES, merge
 from triradius.ridges.flow import ridge_flow
 from triradius.ridges.reference import reference_point

@@ -24,7 +24,7 @@ import numpy as np
 from PIL import Image
 
 import triradius
-from triradius.evaluation.intervals import wilson
+from triradius.decision.wilson import wilson
 from triradius.fingers import BOTH_THUMBS, LEFT_SLAP, RIGHT_SLAP, ROLLED, SEVERAL_FINGERS, single_finger
 from triradius.pipeline import Input, analyse
 from triradius.reading import read_prints

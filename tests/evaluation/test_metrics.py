@@ -9,9 +9,10 @@ from sklearn import metrics
 
 from triradius.datasets.samples import Sample
 from triradius.decision.prediction import Prediction
+from triradius.decision.wilson import wilson
 from triradius.evaluation import accuracy, confidence
 from triradius.evaluation.answers import Answers
-from triradius.evaluation.intervals import estimate, share, wilson
+from triradius.evaluation.intervals import estimate, share
 from triradius.evaluation.search import Search, has_repeats
 from triradius.patterns import PATTERNS, SCHEMES, SEXES
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from triradius.datasets.groups import find_groups
 from triradius.datasets.samples import Sample
+from triradius.decision.wilson import wilson
 
 RESAMPLES = 1000
-_Z = 1.959964
 _WEIGHTS_AT_ONCE = 2_000_000
 
 #: Maps weights (resamples, items) to named figures (resamples,); NaN where a figure is undefined.
@@ -70,11 +70,3 @@ def estimate(groups: np.ndarray, statistics: Statistics) -> dict[str, Estimate]:
                 value=float(value), low=min(float(low), least), high=max(float(high), most)
             )
     return estimates
-
-
-def wilson(value: float, count: int) -> tuple[float, float]:
-    """Wilson's score interval for a share of `count` independent trials."""
-    spread = _Z**2 / count
-    half = (max(0.0, value * (1 - value)) * spread + spread**2 / 4) ** 0.5
-    low, high = ((value + spread / 2 + side * half) / (1 + spread) for side in (-1, 1))
-    return max(0.0, min(low, value)), min(1.0, max(high, value))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from triradius.decision.wilson import wilson
 from triradius.fingers import FINGERS, NAMES
 from triradius.patterns import ARCH, LOOP, SUBTYPES, TENTED_ARCH, TRACINGS, WHORL
 from triradius.tables.text import folded
@@ -173,10 +174,7 @@ def _ratio(
     # Wilson's interval, for as many independent fingers as would give this variance. Where nobody differs,
     # each person counts as one.
     worth = min(value * (1 - value) / variance, total) if variance > 1e-12 else people
-    spread = quantile**2 / worth
-    half = (value * (1 - value) * spread + spread**2 / 4) ** 0.5
-    low, high = ((value + spread / 2 + side * half) / (1 + spread) for side in (-1, 1))
-    return value, max(min(low, value), 0.0), min(max(high, value), 1.0)
+    return value, *wilson(value, worth, quantile)
 
 
 def _student(freedom: int) -> float:
