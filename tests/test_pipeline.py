@@ -49,11 +49,11 @@ def test_a_tables_word_on_mirroring_holds_unless_the_option_overrules_it(example
     assert (analysis.prediction.label, analysis.prediction.mirrored) == (label, option is None)
 
 
-@pytest.mark.parametrize(("name", "candidates"), [("left_loop", 2), ("whorl", 1)])
-def test_a_print_that_may_be_a_photograph_has_both_loops(examples, model, name, candidates):
+@pytest.mark.parametrize(("name", "candidates"), [("left_loop", 2), ("right_loop", 2), ("whorl", 1)])
+def test_a_print_that_may_be_a_photograph_has_both_loops_and_its_own_first(examples, model, name, candidates):
     [analysis] = analyse(examples / f"{name}.png", model)
     row = replace(analysis, image=replace(analysis.image, mirror_unsure=True)).prediction
-    assert name in row.candidates and len(row.candidates) == candidates
+    assert (row.label, len(row.candidates)) == (name, candidates)
 
 
 def test_segmentation_may_refuse_an_image_and_its_own_error_is_a_row(examples, model, monkeypatch):

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 _SHOWN_BY_FLOW = ("poor_quality", "pattern_out_of_view")
 #: Models are calibrated on impressions. This tempers their answers for photographs, where they err more.
 _PHOTOGRAPH_DOUBT = 1.6
+#: The chance that an image of unsure mirroring is an impression: smudged ink and negatives look like skin.
+_AS_IT_IS = 0.55
 
 
 def _unchanged(image: Any) -> Any:
@@ -227,9 +229,10 @@ def _infer(analyses: Sequence[Analysis]) -> list[Inference]:
         if image.photographed and (logits := found[analysis].logits) is not None:
             found[analysis] = found[analysis]._replace(logits=logits / _PHOTOGRAPH_DOUBT)
         if image.mirror_unsure and (logits := found[analysis].logits) is not None:
-            # It may be a photograph or an impression, so a loop is as likely to slant either way.
+            # It may be a photograph or an impression, so a loop may slant either way.
             mirrored = logits[[model.classes.index(mirror(name)) for name in model.classes]]
-            found[analysis] = found[analysis]._replace(logits=np.logaddexp(logits, mirrored) - np.log(2))
+            either = np.logaddexp(logits + np.log(_AS_IT_IS), mirrored + np.log(1 - _AS_IT_IS))
+            found[analysis] = found[analysis]._replace(logits=either)
     return [
         Inference(None, own.refusal.reason, own.refusal.ppi) if own.refusal else found.get(own, Inference())
         for own in analyses
