@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import exp, inf
 from typing import Any
 
 import numpy as np
@@ -66,20 +67,27 @@ class Calibration:
         )
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        """Calibrated probabilities along the last axis."""
-        balanced = softmax(logits + np.array(self.offsets) if self.offsets else logits, self.temperature)
-        return self._with_rare_arches(balanced) if self.arches else balanced
+        """Calibrated probabilities, for logits (prints, classes)."""
+        return np.array([self.of_print(row) for row in logits.tolist()]).reshape(logits.shape)
 
-    def _with_rare_arches(self, balanced: np.ndarray) -> np.ndarray:
+    def of_print(self, logits: Sequence[float]) -> list[float]:
+        """One print's calibrated probabilities. For so few numbers, lists are much quicker than arrays."""
+        if self.offsets:
+            logits = [logit + offset for logit, offset in zip(logits, self.offsets, strict=True)]
+        top = max(logits)
+        weights = [exp((logit - top) / self.temperature) for logit in logits]
+        if self.arches:
+            factor = self._rarity(weights)
+            weights = [weight * factor if i in self.arches else weight for i, weight in enumerate(weights)]
+        total = sum(weights)
+        return [weight / total for weight in weights]
+
+    def _rarity(self, weights: list[float]) -> float:
         """The arches fall no further than a tie, so that the label stays, in five classes and in four."""
-        is_arch = np.zeros(balanced.shape[-1], bool)
-        is_arch[list(self.arches)] = True
-        arches, rival = balanced[..., is_arch], balanced[..., ~is_arch].max(-1)
-        best, both = arches.max(-1), arches.sum(-1)
-        lead = np.where(best >= rival, best, np.where(both >= rival, both, np.inf))
-        factor = (rival * _LEAST_LEAD / lead).clip(self.arch_odds, 1)
-        weights = np.where(is_arch, balanced * factor[..., None], balanced)
-        return weights / weights.sum(-1, keepdims=True)
+        arches = [weights[i] for i in self.arches]
+        rival = max(weight for i, weight in enumerate(weights) if i not in self.arches)
+        lead = next((lead for lead in (max(arches), sum(arches)) if lead >= rival), inf)
+        return min(max(rival * _LEAST_LEAD / lead, self.arch_odds), 1)
 
 
 def _scores_from(data: Mapping[str, Any]) -> Scores:

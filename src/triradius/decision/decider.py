@@ -54,7 +54,7 @@ class Decider:
 
         `in_view` is the locator's log odds that it sees the centre of a pattern.
         """
-        exact = (self._calibration.probabilities(logits) @ self._merging).tolist()
+        exact = (self._calibration.of_print(logits.tolist()) @ self._merging).tolist()
         ranking = sorted(range(len(exact)), key=exact.__getitem__, reverse=True)
         rule = next((rule for below, rule in self._partial if in_view < below), self.rule)
         return Decision(

@@ -16,6 +16,8 @@ _FAINTEST = 0.7
 _WEAKEST = 0.15
 #: Contrast is held in quarters of a grey level, and a Scharr filter gives 32 times the gradient.
 _GAIN = 4 / 32
+#: The weight of a gradient's square at each contrast.
+_WEIGHTS = np.square(_GAIN / (np.arange(256, dtype=np.uint8) + np.float32(_FAINTEST * 4)))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +49,7 @@ def ridge_field(pixels: np.ndarray, ppi: float) -> RidgeField:
     band = cv2.subtract(image, cv2.blur(image, (5, 5)), dtype=cv2.CV_32F)
     # Evening the contrast lets faint ridges count as much as the creases and card lines that cross them.
     contrast = cv2.blur(halve(cv2.convertScaleAbs(band, alpha=4)), (3, 3))
-    weight = np.square(_GAIN / (contrast + np.float32(_FAINTEST * 4)))
+    weight = cv2.LUT(contrast, _WEIGHTS)
     gx, gy = cv2.Scharr(band, -1, 1, 0), cv2.Scharr(band, -1, 0, 1)
     # Arrays are used again as soon as they are free: this keeps the work within the processor's cache.
     products = np.multiply(gx, gy, band), np.square(gx, gx), np.square(gy, gy)

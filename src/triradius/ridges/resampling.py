@@ -58,5 +58,5 @@ def halvings(ppi: float) -> int:
 
 def halve(pixels: np.ndarray) -> np.ndarray:
     """The means of blocks of two by two pixels."""
-    rows, columns = (max(1, length // 2) for length in pixels.shape)
+    rows, columns = pixels.shape[0] // 2 or 1, pixels.shape[1] // 2 or 1
     return cv2.resize(pixels[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)

@@ -32,17 +32,20 @@ def segment(image: Print, several: bool = False) -> list[Print]:
     if min(image.shape) < _LEAST_PIXELS:
         return [image]
     large = may_hold_several(image, image.ppi or STANDARD_PPI)
-    if not (large or several) and is_bold(image):
+    single = not (large or several)
+    if single and is_bold(image):
         return [image]
     kind, prints = _by_colour(image) if image.has_colour and not _is_scanned_page(image) else (None, [])
-    if not prints and (large or several):
+    if not (prints or single):
         from triradius.segmentation.impressions import cut_impressions
 
         prints = cut_impressions(image, several)
     if len(prints) == 1 and not shows_several(image.finger):
         prints = [replace(prints[0], part=None, box=None, finger=image.finger, impression=image.impression)]
     prints = prints or [image]
-    if not image.mirrored_given and (kind is Kind.UNSURE or (kind is None and _may_be_skin(image, prints))):
+    if not image.mirrored_given and (
+        kind is Kind.UNSURE or (kind is None and _may_be_skin(image, prints, faint=single))
+    ):
         # A mirrored hand is the other hand.
         return [
             replace(one, mirror_unsure=True, finger=one.finger if one.part is None else None)
@@ -68,8 +71,11 @@ def _by_colour(image: Print) -> tuple[Kind | None, list[Print]]:
     return kind, cut_photograph(image, silhouette) if kind is Kind.SKIN else []
 
 
-def _may_be_skin(image: Print, prints: list[Print]) -> bool:
+def _may_be_skin(image: Print, prints: list[Print], faint: bool) -> bool:
+    """`faint` says that the prints are already known not to be bold."""
     if image.impression is not None or (image.ppi in _SCANNED and not image.ppi_given):
         return False
     # One bold finger clears them all.
-    return not any(map(is_bold, prints)) and 2 * sum(map(is_shaded_as_skin, prints)) >= len(prints)
+    if not faint and any(map(is_bold, prints)):
+        return False
+    return 2 * sum(map(is_shaded_as_skin, prints)) >= len(prints)

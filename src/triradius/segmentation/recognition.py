@@ -12,13 +12,16 @@ import cv2
 import numpy as np
 
 from triradius.reading.prints import Print
+from triradius.ridges.resampling import halved
 
 if TYPE_CHECKING:
     from triradius.segmentation.silhouettes import Silhouette
 
 #: The contrast of ridges that skin seldom shows, and that it never shows even where a flash glints on it.
 _BOLD, _GLOSSY = 0.125, 0.2
-#: The same limit for the usual `_texture` of a whole finger.
+#: Glints on grey skin are small, so the whole middle of an image is bold from a lower contrast.
+_BOLD_THROUGHOUT = 0.09
+#: The limit for the usual `_texture` of a whole finger.
 _INKED = 0.075
 #: The red of a finger varies more than this, and a finger without a tip fills this share of its picture.
 _FLAT, _FILLS = 0.035, 0.6
@@ -44,8 +47,8 @@ def is_bold(image: Print) -> bool:
     """Whether the middle of an image has ridges as bold as only an impression's are. This is quick."""
     grey = _ridge_level(image)
     top, left = (max(0, side // 2 - 32) for side in grey.shape)
-    contrast = _contrast(grey[top : top + 64, left : left + 64])[0].mean()
-    return bool(contrast > (_GLOSSY if image.has_colour else _BOLD))
+    contrast = cv2.mean(_contrast(grey[top : top + 64, left : left + 64])[0])[0]
+    return contrast > (_GLOSSY if image.has_colour else _BOLD_THROUGHOUT)
 
 
 def is_shaded_as_skin(image: Print) -> bool:
@@ -139,9 +142,7 @@ def _contrast(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rows, columns = (side // 8 for side in grey.shape)
     grey = grey[: 8 * rows, : 8 * columns]
     mean = cv2.blur(grey, (7, 7))
-    wave = cv2.resize(
-        cv2.absdiff(grey, mean).astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA
-    )
+    wave = halved(cv2.absdiff(grey, mean).astype(np.float32), 3)
     brightness = mean[4::8, 4::8] + np.float32(_FLARE)
     return cv2.erode(wave, np.ones((3, 3), np.uint8)) / brightness, brightness
 
