@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from triradius.marks import Marks
     from triradius.model.embedding import Pattern
 
+NO_SUCH_PART = "No part {} was cut from the image. Parts start at 0."
 #: Refusals that the ridge flow helps to understand.
 _SHOWN_BY_FLOW = ("poor_quality", "pattern_out_of_view")
 #: Models are calibrated on impressions. This tempers their answers for photographs, where they err more.
@@ -202,8 +203,8 @@ def _fingers(whole: Analysis, given: Input, several: bool) -> list[Analysis]:
     if given.part is not None:
         fingers = [finger for finger in fingers if finger.part == given.part]
         if not fingers:
-            message = f"No part {given.part} was cut from the image. Parts start at 0."
-            return [replace(whole, image=replace(image.unreadable("missing", message), part=given.part))]
+            missing = image.unreadable("missing", NO_SUCH_PART.format(given.part))
+            return [replace(whole, image=replace(missing, part=given.part))]
     if fingers == [image]:
         return [whole]
     return [

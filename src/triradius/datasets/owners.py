@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -82,6 +83,10 @@ class FileOwner:
         """Whether a table says that the file holds mirror images."""
         return self._first.mirrored
 
+    @cached_property
+    def _states_several(self) -> bool:
+        return len(set(finger_positions(self.path))) > 1
+
     def __call__(self, image: Any) -> Any:
         """A `Print` or an `Unreadable`, with its person, finger, hand and impression."""
         part, impression = getattr(image, "part", None), getattr(image, "impression", None)
@@ -91,7 +96,7 @@ class FileOwner:
             if part is not None:
                 several = impression is not None and self._name.impression is None
             elif suffix_of(self.path) in RECORD_SUFFIXES:
-                several = len(set(finger_positions(self.path))) > 1
+                several = self._states_several
         owner = self.owner(image.index, part, image.finger, impression, several)
         known = {
             name: getattr(owner, name) for name in ("finger", "impression", "hand") if hasattr(image, name)

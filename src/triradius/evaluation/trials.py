@@ -17,7 +17,7 @@ from triradius.decision.prediction import Prediction
 from triradius.errors import DataError, ModelError
 from triradius.evaluation.exposure import Exposure, image_digest, is_among
 from triradius.model.model import Inference, Model, Options, load_model
-from triradius.pipeline import Analysis, Input, decide
+from triradius.pipeline import NO_SUCH_PART, Analysis, Input, decide
 from triradius.reading.prints import Print, Unreadable
 
 Result = TypeVar("Result")
@@ -187,7 +187,7 @@ def _result_for(sample: Sample, parts: dict[int | None, Result | Unreadable]) ->
         return first
     if sample.part is None:
         return Unreadable("several_fingers", "It holds several fingers. Say which in a column headed 'part'.")
-    return Unreadable("missing", f"No part {sample.part} was cut from the image. Parts start at 0.")
+    return Unreadable("missing", NO_SUCH_PART.format(sample.part))
 
 
 def observe(analysis: Analysis) -> Inference:
