@@ -11,6 +11,7 @@ import io
 import os
 import sys
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from itertools import combinations
@@ -23,9 +24,10 @@ from PIL import Image, ImageDraw, ImageFont
 import triradius
 from triradius.datasets import load_dataset, read_sample
 from triradius.decision.wilson import wilson
-from triradius.patterns import NATURAL_SHARES, SCHEMES, merge
+from triradius.patterns import ARCH, LEFT_LOOP, LOOP, NATURAL_SHARES, RIGHT_LOOP, TENTED_ARCH
 from triradius.ridges.flow import ridge_flow
 from triradius.ridges.reference import reference_point
+from triradius.training.packing import with_manifest
 
 DATA = Path(os.environ["TRIRADIUS_DATA"])
 
@@ -218,6 +220,18 @@ def confidence(folds, _):
         print(f"  {name}: confidence {expected:.1%}, right {found:.1%}")
 
 
+def second_opinion(folds, _):
+    """Over all three forms of SD4, leaving out the prints that are refused."""
+    alone = {
+        fold: triradius.Model(with_manifest(model.data, replace(model.manifest, second_opinion=None)))
+        for fold, model in folds.items()
+    }
+    samples = [s for form in ("rolled", "skeletons", "small") for s in load_dataset(DATA / f"sd4-{form}")]
+    for name, models in ("The field alone", alone), ("With the second opinion", folds):
+        labels = [(models[s.fold].classify(s.path).label, s) for s in samples]
+        print(f"{name}: {sum(label not in (None, s.label, s.second_label) for label, s in labels)} wrong")
+
+
 def fingertips(folds, _):
     answers = [
         model.classify(pixels[:170], classes=4)
@@ -250,11 +264,12 @@ def repeats(_, model):
 
 
 def labelled(_, model):
-    """In the classes that each set's labels have. Where a loop has no side, either is right."""
+    """Neither set gives a loop's side, and the live scans have one label for both arches."""
     row("Set", "Prints", "Right", "Refused", "`classified`", "`classified` and wrong", "Candidates hold it")
-    for name, classes in ("fbi-figures", 5), ("live-labelled", 5):
-        answers = [(model.classify(s.path, classes=classes), s) for s in load_dataset(DATA / name)]
-        hits = [[s.label in (c, merge(c, SCHEMES[3])) for c in a.candidates] for a, s in answers]
+    loops = {LEFT_LOOP: LOOP, RIGHT_LOOP: LOOP}
+    for name, known_as in ("fbi-figures", loops), ("live-labelled", loops | {TENTED_ARCH: ARCH}):
+        answers = [(model.classify(s.path), s) for s in load_dataset(DATA / name)]
+        hits = [[s.label == known_as.get(c, c) for c in a.candidates] for a, s in answers]
         status = np.array([answer.status for answer, _ in answers])
         right, held = np.array([(any(own[:1]), any(own)) for own in hits]).T
         classified, refused = status == "classified", status == "refused"
@@ -309,7 +324,17 @@ def non_prints(_, model):
 
 PARTS = {
     part.__name__: part
-    for part in (changes, partial, confidence, fingertips, repeats, labelled, socofing, non_prints)
+    for part in (
+        changes,
+        partial,
+        confidence,
+        second_opinion,
+        fingertips,
+        repeats,
+        labelled,
+        socofing,
+        non_prints,
+    )
 }
 
 if __name__ == "__main__":
