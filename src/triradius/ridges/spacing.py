@@ -88,12 +88,14 @@ def _measure(image: np.ndarray | Pyramid, level: int) -> list[_Patch]:
     rows, columns = (_patch_lines(length) for length in pixels.shape)
     at_once = max(1, _PATCHES_AT_ONCE * _PATCH // len(columns)) * _PATCH
     count = len(rows) * len(columns) / _PATCH**2
+    factor = 2**level
+    lowest = max(1 / _LONGEST, factor / _COARSEST)
     return [
-        _Patch(2**level / frequency, purity, purity / count)
+        _Patch(factor / frequency, purity, purity / count)
         for start in range(0, len(rows), at_once)
         for frequency, share in _peaks(pixels[rows[start : start + at_once]].take(columns, 1))
-        if (purity := (min(share, _CLEAN) - _PEAKED) / (_CLEAN - _PEAKED)) > 0
-        and max(1 / _LONGEST, 2**level / _COARSEST) <= frequency <= 1 / _SHORTEST
+        if lowest <= frequency <= 1 / _SHORTEST
+        and (purity := (min(share, _CLEAN) - _PEAKED) / (_CLEAN - _PEAKED)) > 0
     ]
 
 
