@@ -67,6 +67,13 @@ def test_a_slight_doubt_counts_only_across_the_whorls_border():
     assert candidates(left_loop=0.95, tented_arch=0.05) == ("left_loop",)
 
 
+@pytest.mark.parametrize(("first", "least", "count"), [(0.7, 0.8, 2), (0.82, 0.8, 1), (0.7, 0, 1)])
+def test_a_class_is_not_alone_when_the_doubt_is_large_but_shared(first, least, count):
+    decider = Decider(PATTERNS, replace(CALIBRATION, temperature=1, arches=(), least_alone=least))
+    shares = [(1 - first) * 0.45, first, (1 - first) * 0.55, 1e-4, 1e-4]
+    assert decider.decide(np.log(shares)).candidates == ("tented_arch", "left_loop")[:count]
+
+
 def test_rare_arches_are_less_sure_but_keep_their_label():
     seen = views(4, 500, 2, 9)
     balanced = fit_calibration(seen.logits, seen.truths, PATTERNS).probabilities(seen.logits)

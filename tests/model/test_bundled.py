@@ -118,6 +118,13 @@ def test_part_of_a_print_is_never_sure_and_wrong(name):
             assert row.status != "classified" or row.label == name
 
 
+@pytest.mark.parametrize("name", ["left_loop", "whorl"])
+def test_a_core_that_is_lost_in_solid_black_leaves_the_class_among_the_candidates(name):
+    pose = triradius.load_model().infer([read_print(PRINTS[name])])[0].pose
+    blotted = cv2.circle(PRINTS[name].copy(), (round(pose.x), round(pose.y) + 10), 100, 0, cv2.FILLED)
+    assert name in triradius.classify(blotted).candidates
+
+
 def test_the_row_says_whether_the_resolution_is_a_guess():
     rows = [triradius.classify(PRINTS["arch"], ppi=ppi) for ppi in (None, 500)]
     assert [(row.ppi, row.ppi_guessed) for row in rows] == [(500, True), (500, False)]

@@ -47,6 +47,16 @@ def test_impressions_from_an_unseen_sensor_share_their_class(data, name):
     assert np.mean([a == b for own in labels.values() for a, b in combinations(own, 2)]) >= 0.97
 
 
+def test_few_of_the_fbis_figures_are_sure_and_wrong(data):
+    rows = [(s.label, triradius.classify(s.path)) for s in load_dataset(data / "fbi-figures")]
+    # The book gives no loop's side.
+    wrong = [
+        row.status == "classified" and row.label not in (label, f"left_{label}", f"right_{label}")
+        for label, row in rows
+    ]
+    assert np.mean(wrong) <= 0.08
+
+
 @pytest.fixture(scope="module")
 def fingertips(data):
     """The labels of those of SOCOFing's prints that are classified, and their share."""

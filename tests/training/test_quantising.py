@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from torch import nn
@@ -11,7 +12,7 @@ from torch import nn
 from triradius.model.network import Network
 from triradius.ridges.orientation import ridge_field
 from triradius.synthesis import synthesize
-from triradius.training.default.networks import Classifier
+from triradius.training.default.networks import Classifier, Locator, PatternNetwork
 from triradius.training.export import export_network
 from triradius.training.fitting import repeatable
 from triradius.training.recipe import Fitted
@@ -47,6 +48,13 @@ def test_an_answer_does_not_depend_on_the_rest_of_its_batch(fitted):
     network, unseen = Network(export_network(fitted)), fields(1)
     alone = np.concatenate([network.run(field[None])["logits"] for field in unseen])
     assert np.allclose(network.run(unseen)["logits"], alone, atol=1e-5)
+
+
+def test_a_layer_that_runs_twice_is_in_integers_both_times(fitted):
+    twice = Fitted(PatternNetwork(Locator(), fitted.network), fitted.example, ("logits", "pose", "evidence"))
+    graph = onnx.load_from_string(export_network(replace(twice, typical=fitted.typical))).graph
+    shapes = [tuple(own.dims) for own in graph.initializer if own.data_type == onnx.TensorProto.INT8]
+    assert shapes.count((32, 32, 3, 3)) == 2
 
 
 def test_telemetry_is_off_before_the_quantiser_imports_onnx_runtime():

@@ -52,6 +52,8 @@ class Calibration:
     partial: tuple[PartialViews, ...] = ()
     #: A whorl this likely is always a candidate, as is any class this likely beside a likelier whorl.
     whorl_doubt: float = 1.0
+    #: The least probability of a class that is the only candidate.
+    least_alone: float = 0.0
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Calibration":
@@ -64,6 +66,7 @@ class Calibration:
             data.get("arch_odds", 1.0),
             tuple(PartialViews(own["below"], _scores_from(own["scores"])) for own in data.get("partial", ())),
             data.get("whorl_doubt", 1.0),
+            data.get("least_alone", 0.0),
         )
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:

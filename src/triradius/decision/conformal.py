@@ -23,6 +23,8 @@ class ConformalRule:
     #: border, while a plain impression of a small or far-flung whorl often does.
     whorl: int | None = None
     whorl_doubt: float = 1.0
+    #: A class less likely than this is never the only candidate, even if the rest is shared among several.
+    least_alone: float = 0.0
 
     def choose(self, probabilities: Sequence[float], ranking: Sequence[int]) -> list[int]:
         """The candidates among `ranking`, which lists the classes from the likeliest down."""
@@ -32,7 +34,10 @@ class ConformalRule:
             doubted = self.whorl in (first, other) and probabilities[other] >= self.whorl_doubt
             return doubted or probabilities[other] >= self.thresholds[other]
 
-        return [first, *filter(is_candidate, others)]
+        rivals = [*filter(is_candidate, others)]
+        if not rivals and probabilities[first] < self.least_alone:
+            rivals = others[:1]
+        return [first, *rivals]
 
 
 def prints_needed(error_rate: float) -> int:

@@ -64,6 +64,9 @@ class Decider:
 
     def _conformal(self, scores: Scores, error_rate: float) -> ConformalRule:
         rule = conformal_rule([scores[len(self.classes)][name] for name in self.classes], error_rate)
-        if WHORL not in self.classes:
-            return rule
-        return replace(rule, whorl=self.classes.index(WHORL), whorl_doubt=self._calibration.whorl_doubt)
+        return replace(
+            rule,
+            whorl=self.classes.index(WHORL) if WHORL in self.classes else None,
+            whorl_doubt=self._calibration.whorl_doubt,
+            least_alone=self._calibration.least_alone,
+        )

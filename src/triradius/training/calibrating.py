@@ -118,7 +118,10 @@ def calibrated(
     classes, usable, old = manifest.classes, _usable(observations), manifest.calibration
     logits, _, truths = held_out(usable, classes)
     calibration = calibration or replace(
-        fit_calibration(logits, truths, classes), partial=old.partial, whorl_doubt=old.whorl_doubt
+        fit_calibration(logits, truths, classes),
+        partial=old.partial,
+        whorl_doubt=old.whorl_doubt,
+        least_alone=old.least_alone,
     )
     manifest = replace(manifest, calibration=calibration)
     model = Model(with_manifest(network, manifest))

@@ -25,6 +25,7 @@ class _Batches(CalibrationDataReader):
 def quantised(network: bytes, typical: np.ndarray) -> bytes:
     """An ONNX network with its inner layers in integers, over the range that `typical` features give."""
     model = onnx.load_from_string(network)
+    _unshare_weights(model.graph)
     silenced = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:
@@ -43,6 +44,16 @@ def quantised(network: bytes, typical: np.ndarray) -> bytes:
             return path.read_bytes()
     finally:
         logging.disable(silenced)
+
+
+def _unshare_weights(graph: onnx.GraphProto) -> None:
+    """Give each use of a layer that runs twice its own weights: the quantiser does not follow an alias."""
+    stored = {weights.name: weights for weights in graph.initializer}
+    for node in [node for node in graph.node if node.op_type == "Identity" and node.input[0] in stored]:
+        copy = graph.initializer.add()
+        copy.CopyFrom(stored[node.input[0]])
+        copy.name = node.output[0]
+        graph.node.remove(node)
 
 
 def _inner_layers(graph: onnx.GraphProto) -> list[str]:

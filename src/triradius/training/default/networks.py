@@ -17,6 +17,8 @@ _VOTING_REACH, _RIVAL_REACH = 12.0, 32.0
 #: The finger's next joint lies below its pattern, within this many cells to either side. Its creased ridges
 #: can look like an arch, so a rival there loses these log odds.
 _JOINT_REACH, _JOINT_DOUBT = 16.0, 2.5
+#: The lead, in logits, of a class over the next and of a print over a non-print, that needs no second look.
+_CLEAR_LEAD = 4.0
 #: Takes a turn to its opposite.
 _BACK = torch.tensor([1.0, -1])
 #: The place of each class's mirror image.
@@ -162,6 +164,9 @@ class PatternNetwork(nn.Module):
         return logits, torch.cat([centre, turn], 1), torch.cat([evidence, clarity, likeness], 1)
 
     def logits(self, seen: Tensor) -> Tensor:
-        """The mean over each view and its mirror image, which is steadier and favours neither loop."""
-        both = self.classifier(torch.cat([seen, mirrored(seen)])).view(2, -1, len(PATTERNS) + 1)
-        return (both[0] + both[1][:, [*MIRRORED, len(PATTERNS)]]) / 2
+        """Where a view leaves any doubt, the mean over it and its mirror image, which is steadier."""
+        logits = self.classifier(seen)
+        best = logits[:, :-1].topk(2).values
+        unsure = (torch.minimum(best[:, 0] - best[:, 1], logits[:, -1]) < _CLEAR_LEAD).nonzero()[:, 0]
+        again = self.classifier(mirrored(seen[unsure]))[:, [*MIRRORED, len(PATTERNS)]]
+        return logits.index_put((unsure,), (logits[unsure] + again) / 2)

@@ -17,8 +17,8 @@ _LOST = 0.5
 #: Among ordinary fingers arches are a tenth as common as in a balanced set. The factor is milder than that,
 #: since many a loop that looks tented has that as its second class.
 _ARCH_ODDS = 0.4
-#: See `Calibration.whorl_doubt`.
-_WHORL_DOUBT = 0.04
+#: See these fields of `Calibration`.
+_WHORL_DOUBT, _LEAST_ALONE = 0.04, 0.8
 #: Changes pixels, given how many of them span an inch.
 _Change = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
 
@@ -29,7 +29,9 @@ def calibrate_by_view(prints: HeldOut, copies: HeldOut, classes: tuple[str, ...]
     With too few views of some grade, all are scored together.
     """
     whole = replace(
-        fit_calibration(prints.logits, prints.truths, classes, _ARCH_ODDS), whorl_doubt=_WHORL_DOUBT
+        fit_calibration(prints.logits, prints.truths, classes, _ARCH_ODDS),
+        whorl_doubt=_WHORL_DOUBT,
+        least_alone=_LEAST_ALONE,
     )
     probabilities = whole.probabilities(np.concatenate([prints.logits, copies.logits]))
     truths = [*prints.truths, *copies.truths]

@@ -53,7 +53,7 @@ class DefaultRecipe(Recipe[Study]):
 
     @property
     def limits(self) -> RefusalLimits:
-        return RefusalLimits(leeway=1.5, misjudged_scale=1.2)
+        return RefusalLimits(clarity=0.05, sure=5.0, leeway=1.5, misjudged_scale=1.2)
 
     @property
     def second_opinion(self) -> SecondOpinion:
