@@ -63,7 +63,7 @@ def test_every_part_of_a_manifest_is_kept():
         **{"likely": 3, "sure": 7, "full_share": 0.25, "least_share": 0.003, "doubt": 3, "few_ridges": 0.05},
     }
     implied |= {"likeness": 0, "leeway": 0, "misjudged_scale": None}
-    stored["calibration"] |= {"arches": [], "arch_odds": 1, "partial": [], "whorl_doubt": 1}
+    stored["calibration"] |= {"arches": [], "arch_odds": 1, "partial": [], "whorl_doubt": 1, "least_alone": 0}
     limits = kept.pop("limits")
     assert (stored.pop("limits") | implied).items() <= limits.items()
     assert {key: kept[key] for key in stored} == stored | {"format_version": FORMAT_VERSION}
