@@ -16,8 +16,8 @@ from triradius.reading.prints import Print, Unreadable
 
 Result = TypeVar("Result")
 
-#: Pixels that a worker gathers before it runs the network: 32 prints of 512×512.
-_GROUP = 32 * 512 * 512
+#: Pixels that a worker gathers before it runs the network: a whole batch of 512×512 prints.
+_GROUP = BATCH * 512 * 512
 
 
 @dataclass(frozen=True, slots=True)
